@@ -1,0 +1,1 @@
+"""What the notebooks need: data sets, baselines, experiments and their stored results."""

@@ -1,0 +1,97 @@
+"""Generated data. Each function takes a seed and returns rows and their clusters, -1 for anomalies.
+
+The RIFIFI paper's D1-D5 and the data of both papers' sketches were never published. These are stand-ins,
+shaped after the papers' descriptions.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.datasets import make_moons
+
+Labelled = tuple[np.ndarray, np.ndarray]
+Blob = tuple[tuple[float, ...], float | tuple[float, ...], int]  # centre, standard deviation, rows
+
+
+def gaussian_blobs(rng: np.random.Generator, *blobs: Blob) -> Labelled:
+    """Draw one axis-aligned Gaussian cluster for each (centre, standard deviation, rows)."""
+    X = np.vstack([rng.normal(centre, sd, (rows, len(centre))) for centre, sd, rows in blobs])
+    return X, np.repeat(np.arange(len(blobs)), [rows for _, _, rows in blobs])
+
+
+def with_anomalies(regular: Labelled, anomalies: ArrayLike) -> Labelled:
+    """Append the given anomalies as the last rows."""
+    X, clusters = regular
+    X = np.vstack([X, anomalies])
+    return X, np.pad(clusters, (0, len(X) - len(clusters)), constant_values=-1)
+
+
+def with_scattered_anomalies(rng: np.random.Generator, regular: Labelled, count: int, gap: float) -> Labelled:
+    """Append uniform draws that lie over `gap` box diagonals from every regular row.
+
+    The box is the regular rows' bounding box, widened by a tenth on each side.
+    """
+    X = regular[0]
+    border = 0.1 * np.ptp(X, axis=0)
+    low, high = X.min(axis=0) - border, X.max(axis=0) + border
+    anomalies: list[np.ndarray] = []
+    while len(anomalies) < count:
+        candidate = rng.uniform(low, high)
+        if np.linalg.norm(X - candidate, axis=1).min() > gap * np.linalg.norm(high - low):
+            anomalies.append(candidate)
+    return with_anomalies(regular, anomalies)
+
+
+def d1(seed: int) -> Labelled:
+    """Two compact clusters, apart on both axes."""
+    rng = np.random.default_rng(seed)
+    regular = gaussian_blobs(rng, ((0, 0), 0.2, 250), ((2, 2), 0.2, 250))
+    return with_scattered_anomalies(rng, regular, count=10, gap=0.08)
+
+
+def d2(seed: int) -> Labelled:
+    """Two wider clusters, with anomalies closer to them."""
+    rng = np.random.default_rng(seed)
+    regular = gaussian_blobs(rng, ((-8, 5), 0.6, 400), ((-3, 0), 0.6, 400))
+    return with_scattered_anomalies(rng, regular, count=20, gap=0.04)
+
+
+def d3(seed: int) -> Labelled:
+    """A stretched cluster between two round ones."""
+    rng = np.random.default_rng(seed)
+    regular = gaussian_blobs(rng, ((4, 0), (1.5, 10), 600), ((-7, 15), 1.2, 200), ((17, -1), 1.2, 200))
+    return with_scattered_anomalies(rng, regular, count=25, gap=0.03)
+
+
+def d4(seed: int) -> Labelled:
+    """Two interleaved half-moons."""
+    regular = make_moons(500, noise=0.05, random_state=seed)
+    return with_scattered_anomalies(np.random.default_rng(seed), regular, count=10, gap=0.06)
+
+
+def d5(seed: int) -> Labelled:
+    """Four rods in three dimensions, each compact in only two of them. No anomalies."""
+    upright, lying = (0.1, 0.1, 1), (1, 0.1, 0.1)
+    return gaussian_blobs(
+        np.random.default_rng(seed),
+        ((-0.5, 0.5, 0), upright, 100),
+        ((0.5, 0.5, 0), upright, 100),
+        ((0, -0.5, -0.5), lying, 100),
+        ((0, -0.5, 0.5), lying, 100),
+    )
+
+
+def toy(seed: int) -> Labelled:
+    """RIFIFI's Fig. 1: circles (cluster 0), squares (cluster 1), then x1 to x4 as the last four rows.
+
+    x1 and x2 resemble neither cluster. x3 is a circle but for a high f1; x4 is a square but for a low f2.
+    """
+    regular = gaussian_blobs(np.random.default_rng(seed), ((2, 7), 0.4, 60), ((7, 3.5), 0.4, 60))
+    return with_anomalies(regular, [(10, 10), (-0.5, 0), (4.4, 7), (7, 1.1)])
+
+
+def local_anomalies(seed: int) -> Labelled:
+    """RIFIFI's Fig. 4: a tight and a loose cluster, six anomalies around the tight one, then two far ones."""
+    regular = gaussian_blobs(np.random.default_rng(seed), ((0, 0), 0.25, 300), ((6, 4), 1, 300))
+    angles = np.linspace(0, 2 * np.pi, 6, endpoint=False)
+    ring = 1.5 * np.column_stack([np.cos(angles), np.sin(angles)])
+    return with_anomalies(regular, [*ring, (-1, 8), (10, -2)])
