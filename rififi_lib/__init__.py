@@ -1,0 +1,5 @@
+"""Clusters, anomalies and the reason for each, from an isolation forest that leaves dense regions whole."""
+
+from .forest import RIFIFI
+
+__all__ = ["RIFIFI"]

@@ -1,0 +1,101 @@
+"""What the estimators share: reading tables, checking parameters, and scikit-learn's conventions."""
+
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+
+from .tables.encoding import learn_encoding
+from .tables.rows import Rows
+from .trees.threads import n_threads
+
+
+def check_integer(name: str, value: Any, low: int, high: float = np.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(f"{name} must be a whole number from {low} to {high:,}; got {value!r}.")
+
+
+def check_number(name: str, value: Any, low: float, high: float = np.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        raise ValueError(f"{name} must be a number from {low} to {high}; got {value!r}.")
+
+
+class TableEstimator(BaseEstimator):
+    """An estimator that takes arrays and frames as they come."""
+
+    n_jobs: int | None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.encoding_.names)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if not self.encoding_.named:
+            raise AttributeError("feature_names_in_ exists only after fitting on named columns.")
+        return np.array(self.encoding_.names, dtype=object)
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        """Learn from `X`, an array or frame of shape (n_rows, n_columns). `y` is ignored."""
+        n_threads(self.n_jobs)  # small tables start no threads, and would let a bad n_jobs pass
+        self._check_parameters()
+        self.encoding_, rows = learn_encoding(X, self.n_jobs)
+        try:
+            self._fit(rows)
+        except BaseException:
+            del self.encoding_  # new columns with an earlier fit's trees must not count as fitted
+            raise
+        return self
+
+    def _check_parameters(self) -> None:
+        raise NotImplementedError
+
+    def _fit(self, rows: Rows) -> None:
+        raise NotImplementedError
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "encoding_"):  # check_is_fitted takes longer than scoring a row
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _read(self, X: Any) -> Rows:
+        self._check_fitted()
+        return self.encoding_.read(X, type(self).__name__)
+
+    def _per_row(self, compute: Callable[[Rows], np.ndarray], X: Any, name: str) -> Any:
+        """One result for each row of `X`, in the kind of container that `X` came in."""
+        rows = self._read(X)
+        return rows.like(compute(rows), name)
+
+
+class Detector(OutlierMixin, TableEstimator):
+    """Derives scikit-learn's methods from `_score`, higher for anomalies, and `offset_`, minus the cut-off."""
+
+    offset_: float
+
+    def _score(self, rows: Rows) -> np.ndarray:
+        raise NotImplementedError
+
+    def anomaly_score(self, X: Any) -> Any:
+        """Each row's score, of shape (n_rows,). Higher is more anomalous."""
+        return self._per_row(self._score, X, "anomaly_score")
+
+    def score_samples(self, X: Any) -> Any:
+        """The negative of `anomaly_score`, as scikit-learn expects."""
+        return self._per_row(lambda rows: -self._score(rows), X, "score_samples")
+
+    def decision_function(self, X: Any) -> Any:
+        """The cut-off minus `anomaly_score`: negative for anomalies."""
+        return self._per_row(lambda rows: -self.offset_ - self._score(rows), X, "decision_function")
+
+    def predict(self, X: Any) -> Any:
+        """-1 for each anomaly and +1 for each regular row, of shape (n_rows,)."""
+        return self._per_row(lambda rows: np.where(self._score(rows) > -self.offset_, -1, 1), X, "prediction")

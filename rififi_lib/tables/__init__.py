@@ -1,0 +1,1 @@
+"""Users' data in and out."""

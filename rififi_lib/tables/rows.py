@@ -1,0 +1,69 @@
+"""A table seen as float64 features, converted a block at a time so that large input is never copied whole."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ..trees.threads import map_blocks
+
+Result = TypeVar("Result")
+
+LARGEST_VALUE = 1e300  # leaves room to add and subtract values without overflow
+BLOCK_VALUES = 2**18
+
+
+@dataclass(slots=True)
+class Rows:
+    """The rows of one table. A gap is NaN."""
+
+    values: np.ndarray
+    names: list[str]
+    index: pd.Index | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def block(self, start: int, stop: int) -> np.ndarray:
+        """Consecutive rows: a view if the table already holds float64."""
+        return self.values[start:stop].astype(np.float64, copy=False)
+
+    def take(self, indices: np.ndarray) -> np.ndarray:
+        """A C-ordered copy of some rows."""
+        return np.ascontiguousarray(self.values[indices], dtype=np.float64)
+
+    def as_array(self) -> np.ndarray | None:
+        """The whole table, if it is C-ordered float64 already."""
+        flags = self.values.flags
+        return (
+            self.values if self.values.dtype == np.float64 and flags.c_contiguous and flags.aligned else None
+        )
+
+    def map(self, work: Callable[[int, int], Result], n_jobs: int | None) -> list[Result]:
+        """Call `work(start, stop)` on blocks small enough for the cache and many enough for the threads."""
+        block_size = min(len(self) // 8, BLOCK_VALUES // len(self.names))
+        return map_blocks(work, len(self), max(1, block_size // 512) * 512, n_jobs)
+
+    def filled(self, block: np.ndarray, fill: np.ndarray) -> np.ndarray:
+        """A block with each column's `fill` in its gaps. Infinite values are refused."""
+        if block.min() >= -LARGEST_VALUE and block.max() <= LARGEST_VALUE:
+            return block
+        self.refuse_infinite(block)
+        return np.where(np.isnan(block), fill, block)
+
+    def refuse_infinite(self, block: np.ndarray) -> None:
+        for column in np.flatnonzero((np.abs(block) > LARGEST_VALUE).any(axis=0)):
+            raise ValueError(
+                f"Column {self.names[column]!r} contains infinity or a value beyond ±{LARGEST_VALUE:g}. "
+                "Remove those rows, or mark the values as missing with NaN."
+            )
+
+    def like(self, results: np.ndarray, name: str) -> Any:
+        """Results for these rows, under the frame's index if they came from a pandas frame."""
+        if self.index is None:
+            return results
+        if results.ndim == 1:
+            return pd.Series(results, self.index, name=name, copy=False)
+        return pd.DataFrame(results, self.index, copy=False).rename_axis(columns=name)

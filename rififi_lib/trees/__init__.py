@@ -1,0 +1,1 @@
+"""The forest's numba kernels: plain arrays in, plain arrays out."""

@@ -1,0 +1,246 @@
+"""Growing trees that refuse to cut through dense regions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .layout import CUT, DENSE, DEPTH_LIMIT, ISOLATION, Trees
+from .threads import kernel, map_blocks, read_only
+
+TREES_PER_BLOCK = 25
+
+
+class Rule(NamedTuple):
+    """When a cut is accepted, and when a tree stops."""
+
+    margin: np.ndarray  # (n_columns,) α
+    density_threshold: float  # η
+    max_depth: int  # h
+
+
+class Search(NamedTuple):
+    """Working space for one node's search for a cut."""
+
+    candidates: np.ndarray  # (n_columns,) the columns that are not exhausted come first
+    n_untested: np.ndarray  # (n_columns,) -1 until the node has looked at the column
+    untested: np.ndarray  # (n_columns, most intervals, 2) in ascending order
+    values: np.ndarray  # (n_columns, Ψ) the node's values, side by side so that counting is vectorised
+
+
+@kernel
+def uniform(state: np.ndarray) -> float:
+    """The next draw in [0, 1) of a SplitMix64 generator, whose state is one uint64 and so free to seed."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits = state[0]
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@kernel
+def draw_subsamples(n_rows: int, n_samples: int, states: np.ndarray) -> np.ndarray:
+    """Each tree's rows, without replacement (Floyd's algorithm); shape (n_trees, n_samples)."""
+    subsamples = np.empty((len(states), n_samples), np.int64)
+    taken = np.zeros(n_rows, np.bool_)
+    for tree in range(len(states)):
+        state = states[tree]
+        for place in range(n_samples):
+            last = n_rows - n_samples + place
+            row = int(uniform(state) * (last + 1))
+            row = last if taken[row] else row
+            subsamples[tree, place] = row
+            taken[row] = True
+        for row in subsamples[tree]:
+            taken[row] = False
+    return subsamples
+
+
+@kernel
+def _find_ranges(X: np.ndarray, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
+    for column in range(len(low)):
+        low[column], high[column] = np.inf, -np.inf
+    for row in rows:
+        for column in range(len(low)):
+            x = X[row, column]
+            low[column] = x if x < low[column] else low[column]
+            high[column] = x if x > high[column] else high[column]
+
+
+@kernel
+def _look_at(X: np.ndarray, rows: np.ndarray, column: int, search: Search) -> None:
+    """Gather the node's values on a column, and mark their whole range as untested."""
+    low, high = np.inf, -np.inf
+    for place in range(len(rows)):
+        x = X[rows[place], column]
+        search.values[column, place] = x
+        low, high = min(low, x), max(high, x)
+    search.untested[column, 0, 0], search.untested[column, 0, 1] = low, high
+    search.n_untested[column] = low < high
+
+
+@kernel
+def _draw_untested(untested: np.ndarray, n_intervals: int, draw: float) -> float:
+    total = 0.0
+    for interval in range(n_intervals):
+        total += untested[interval, 1] - untested[interval, 0]
+    position, interval = draw * total, 0
+    while interval < n_intervals - 1 and position > untested[interval, 1] - untested[interval, 0]:
+        position -= untested[interval, 1] - untested[interval, 0]
+        interval += 1
+    low, high = untested[interval, 0], untested[interval, 1]
+    # A cut at the very lowest value, which rounding can produce, would leave its left child empty.
+    return low + position if low < low + position <= high else high
+
+
+@kernel
+def _mark_tested(untested: np.ndarray, n_intervals: int, low: float, high: float) -> int:
+    """Take [low, high] out of the intervals, and return how many are left."""
+    for interval in range(n_intervals - 1, -1, -1):  # make room, in case one interval becomes two
+        untested[interval + 1, 0], untested[interval + 1, 1] = untested[interval, 0], untested[interval, 1]
+    kept = 0
+    for interval in range(1, n_intervals + 1):
+        start, stop = untested[interval, 0], untested[interval, 1]
+        if start < low:
+            untested[kept, 0], untested[kept, 1] = start, min(stop, low)
+            kept += 1
+        if stop > high:
+            untested[kept, 0], untested[kept, 1] = max(start, high), stop
+            kept += 1
+    return kept
+
+
+@kernel
+def _find_cut(
+    X: np.ndarray, rows: np.ndarray, half_width: np.ndarray, rule: Rule, search: Search, state: np.ndarray
+) -> tuple[int, float]:
+    """A column and a value with few rows in the margin around it; column -1 if every column is exhausted."""
+    candidates, n_untested, values = search.candidates, search.n_untested, search.values
+    n_candidates = len(candidates)
+    for column in range(n_candidates):
+        candidates[column], n_untested[column] = column, -1
+    while n_candidates:
+        place = int(uniform(state) * n_candidates)
+        column = candidates[place]
+        if n_untested[column] < 0:
+            _look_at(X, rows, column, search)
+        if n_untested[column]:
+            untested = search.untested[column]
+            value = _draw_untested(untested, n_untested[column], uniform(state))
+            low, high = value - half_width[column], value + half_width[column]
+            crowd = 0
+            for row in range(len(rows)):
+                crowd += (low <= values[column, row]) & (values[column, row] <= high)
+            if crowd <= rule.density_threshold * rule.margin[column] * len(rows):
+                return column, value
+            n_untested[column] = _mark_tested(untested, n_untested[column], low, high)
+        if not n_untested[column]:
+            n_candidates -= 1
+            candidates[place] = candidates[n_candidates]
+    return -1, 0.0
+
+
+@kernel
+def _partition(rows: np.ndarray, values: np.ndarray, threshold: float) -> int:
+    """Move the rows below the threshold to the front, without a branch to mispredict, and count them."""
+    n_left = 0
+    for place in range(len(rows)):
+        rows[place], rows[n_left] = rows[n_left], rows[place]
+        n_left += values[place] < threshold
+    return n_left
+
+
+@kernel
+def _grow_trees(
+    X: np.ndarray,
+    subsamples: np.ndarray,
+    states: np.ndarray,
+    rule: Rule,
+    search: Search,
+    low: np.ndarray,
+    high: np.ndarray,
+    trees: Trees,
+) -> None:
+    half_width = np.empty(X.shape[1])
+    pending = np.empty((subsamples.shape[1], 4), np.int64)  # right children: first row, end, depth, parent
+    node = last_right_turn = 0
+    for tree in range(len(subsamples)):
+        _find_ranges(X, subsamples[tree], low[tree], high[tree])
+        for column in range(len(half_width)):
+            lowest, highest = low[tree, column], high[tree, column]
+            # A margin narrower than the floats' spacing would mark nothing as tested, and never end.
+            spacing = max(-lowest, highest) * 2.0**-52 + 5e-324
+            half_width[column] = max(rule.margin[column] / 2 * (highest - lowest), spacing)
+        root, n_pending = node, 0
+        first, end, depth = 0, subsamples.shape[1], 0
+        while True:
+            rows = subsamples[tree, first:end]
+            column, value = -1, 0.0
+            if len(rows) > 1 and depth < rule.max_depth:
+                column, value = _find_cut(X, rows, half_width, rule, search, states[tree])
+            trees.size[node], trees.depth[node] = len(rows), depth
+            if column >= 0:
+                trees.kind[node], trees.column[node], trees.threshold[node] = CUT, column, value
+                middle = first + _partition(rows, search.values[column], value)
+                child = pending[n_pending]
+                child[0], child[1], child[2], child[3] = middle, end, depth + 1, node
+                end, depth, n_pending, node = middle, depth + 1, n_pending + 1, node + 1
+                continue
+            trees.kind[node] = (
+                ISOLATION if len(rows) == 1 else DENSE if depth < rule.max_depth else DEPTH_LIMIT
+            )
+            trees.column[node], trees.threshold[node], trees.right[node] = 0, -np.inf, node - root
+            for ancestor in range(last_right_turn, node + 1):
+                trees.leftmost[ancestor] = node - root
+            node = last_right_turn = node + 1
+            if not n_pending:
+                break
+            n_pending -= 1
+            child = pending[n_pending]
+            first, end, depth = child[0], child[1], child[2]
+            trees.right[child[3]] = node - root
+        trees.start[tree + 1] = node
+
+
+def grow_forest(
+    X: np.ndarray, subsamples: np.ndarray, states: np.ndarray, rule: Rule, n_jobs: int | None
+) -> tuple[Trees, np.ndarray, np.ndarray]:
+    """Grow a tree on each subsample.
+
+    Parameters
+    ----------
+    X : C-ordered float64 array of shape (n_rows, n_columns), finite
+    subsamples : int64 array of shape (n_trees, Ψ)
+        Rows of `X`. Each subsample is reordered in place.
+    states : uint64 array of shape (n_trees, 1)
+        Each tree's generator, so that threads cannot change the result.
+
+    Returns
+    -------
+    trees : Trees
+    low, high : arrays of shape (n_trees, n_columns)
+        The range of each subsample.
+    """
+    X = read_only(X)
+    (n_trees, n_samples), n_columns = subsamples.shape, X.shape[1]
+    low, high = np.empty((2, n_trees, n_columns))
+    most_nodes = 2 * min(n_samples, 2 ** min(rule.max_depth, 32))
+    # Refused margins are a full width long, and each holds a row: both bound what lies between them.
+    most_intervals = int(min(2 * n_samples, 2 / rule.margin.min())) + 4
+
+    def grow_block(first: int, end: int) -> Trees:
+        block = slice(first, end)
+        dtypes = (np.uint32, np.float64, np.uint32, np.uint32, np.int32, np.int32, np.int8)
+        nodes = [np.empty((end - first) * most_nodes, dtype) for dtype in dtypes]
+        trees = Trees(np.zeros(end - first + 1, np.int64), *nodes)
+        search = Search(
+            np.empty(n_columns, np.int64),
+            np.empty(n_columns, np.int64),
+            np.empty((n_columns, most_intervals, 2)),
+            np.empty((n_columns, n_samples)),
+        )
+        _grow_trees(X, subsamples[block], states[block], rule, search, low[block], high[block], trees)
+        return Trees(np.diff(trees.start), *(field[: trees.start[-1]].copy() for field in nodes))
+
+    blocks = map_blocks(grow_block, n_trees, TREES_PER_BLOCK, n_jobs)
+    n_nodes, *nodes = (np.concatenate(field) for field in zip(*blocks, strict=True))
+    return Trees(np.concatenate([[0], n_nodes.cumsum()]), *nodes), low, high

@@ -1,0 +1,73 @@
+"""Compiled kernels on ordinary threads.
+
+numba's own thread pools are not all safe under concurrent callers or after a fork. Kernels that release
+the GIL, on Python threads, are.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+import joblib
+import numba
+import numpy as np
+
+Result = TypeVar("Result")
+
+kernel: Callable[[Callable[..., Any]], Any] = numba.njit(nogil=True, cache=True, error_model="numpy")
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view that numba types alike whether or not the array is writeable, which saves a compilation."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+@cache
+def _allowed_cores() -> int:
+    return joblib.cpu_count()  # honours affinity and container quotas, but takes too long to ask each time
+
+
+@cache
+def _pool(process_id: int, n_workers: int) -> ThreadPoolExecutor:
+    """A pool for each process, because a forked child inherits its parent's pool without the threads."""
+    return ThreadPoolExecutor(n_workers, thread_name_prefix="rififi")
+
+
+def n_threads(n_jobs: int | None) -> int:
+    """The number of threads that `n_jobs` asks for: None is one, -1 every core, -2 all but one."""
+    if n_jobs == 0:
+        raise ValueError("n_jobs must not be 0: use 1 for one thread, or -1 for every core.")
+    if n_jobs is None:
+        return 1
+    return n_jobs if n_jobs > 0 else max(1, _allowed_cores() + 1 + n_jobs)
+
+
+def map_blocks(
+    work: Callable[[int, int], Result], n_items: int, block_size: int, n_jobs: int | None
+) -> list[Result]:
+    """Call `work(start, stop)` on consecutive blocks of items, and return the results in order."""
+    if n_items <= block_size:
+        return [work(0, n_items)]
+    blocks = list(enumerate(range(0, n_items, block_size)))
+    results: dict[int, Result] = {}
+    waiting = iter(blocks)
+
+    def take_blocks() -> None:
+        try:
+            for number, start in waiting:
+                results[number] = work(start, min(start + block_size, n_items))
+        finally:
+            list(waiting)  # after an error or Ctrl-C, leave nothing for the other threads to start
+
+    n_helpers = n_threads(n_jobs) - 1
+    helpers = [_pool(os.getpid(), n_helpers).submit(take_blocks) for _ in blocks[1 : n_helpers + 1]]
+    take_blocks()
+    for helper in helpers:
+        # A helper still queued behind another caller's work has nothing left to do.
+        if not helper.cancel():
+            helper.result()
+    return [results[number] for number, _ in blocks]
