@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..trees.threads import map_blocks
+from .columns import Columns
 
 Result = TypeVar("Result")
 
@@ -19,9 +20,10 @@ BLOCK_VALUES = 2**18
 class Rows:
     """The rows of one table. A gap is NaN."""
 
-    values: np.ndarray
-    names: list[str]
+    values: np.ndarray | Columns
+    names: list[str]  # of the features
     index: pd.Index | None = None
+    cells: list[Any] | None = None  # each feature's column as the user gave it, unless `values` is that
 
     def __len__(self) -> int:
         return len(self.values)
@@ -34,12 +36,22 @@ class Rows:
         """A C-ordered copy of some rows."""
         return np.ascontiguousarray(self.values[indices], dtype=np.float64)
 
+    def column(self, feature: int) -> np.ndarray:
+        """One feature of all rows."""
+        values = self.values
+        column = values.column(feature) if isinstance(values, Columns) else values[:, feature]
+        return column.astype(np.float64, copy=False)
+
+    def cell(self, row: int, feature: int) -> Any:
+        """A value as the user gave it, which alone tells what an unseen category is called."""
+        return self.block(row, row + 1)[0, feature] if self.cells is None else self.cells[feature][row]
+
     def as_array(self) -> np.ndarray | None:
         """The whole table, if it is C-ordered float64 already."""
-        flags = self.values.flags
-        return (
-            self.values if self.values.dtype == np.float64 and flags.c_contiguous and flags.aligned else None
-        )
+        values = self.values
+        if isinstance(values, Columns) or values.dtype != np.float64:
+            return None
+        return values if values.flags.c_contiguous and values.flags.aligned else None
 
     def map(self, work: Callable[[int, int], Result], n_jobs: int | None) -> list[Result]:
         """Call `work(start, stop)` on blocks small enough for the cache and many enough for the threads."""

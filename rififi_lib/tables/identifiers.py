@@ -1,0 +1,49 @@
+"""Which columns name rows rather than describe them. Measurements and dates may all differ, and are kept."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .features import some_rows, text_sample
+
+FEW = 20  # up to so many different values can be categories or measurements, whatever else is true of them
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$")
+SERIAL_NAME = re.compile(r"(^|[\W_])(no|nr|number|key|code|serial)\.?$|^(#|index|row|rownames|unnamed: 0)$")
+
+
+def why_not_categories(column: Any) -> str:
+    """The reason to leave out a column of text, or ""."""
+    sample = text_sample(column)
+    n_distinct = sample.nunique()
+    if not n_distinct:
+        return "empty"
+    if n_distinct > max(FEW, len(sample) / 2) or n_distinct == len(column) > 2:
+        return "an identifier or free text: most values differ"
+    return ""
+
+
+def has_identifier_name(name: str) -> bool:
+    return bool(ID_NAME.search(name) or SERIAL_NAME.search(name.lower()))
+
+
+def could_count_rows(low: np.ndarray, high: np.ndarray, n_rows: int) -> np.ndarray:
+    """Whether each range is about that of a running number, perhaps with some rows deleted."""
+    return (n_rows >= FEW) & (0.9 * n_rows <= high - low + 1) & (high - low < 1.5 * n_rows)
+
+
+def why_not_numbers(name: str, values: np.ndarray, counts_rows: bool) -> str:
+    """The reason to leave out a column of numbers that has a suspicious name or range, or ""."""
+    values = values[~np.isnan(values)]
+    sample = values[some_rows(len(values))]
+    n_distinct = len(np.unique(sample))
+    if len(values) < 3 or (sample % 1).any():
+        return ""
+    # Keys of other tables repeat, and so do long identifiers once they are rounded to floats.
+    is_key = ID_NAME.search(name) and (n_distinct > FEW or sample.min() > 2**53)
+    if is_key or (has_identifier_name(name) and n_distinct > 0.9 * len(sample)):
+        return "an identifier: whole numbers under such a name"
+    if counts_rows and len(values) >= FEW and pd.Index(values).is_unique:
+        return "an identifier: a running number"
+    return ""
