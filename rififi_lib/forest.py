@@ -139,13 +139,17 @@ class RIFIFI(Detector):
 
     def _gather(self, rows: Rows, subsamples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An array that holds the sampled rows with their gaps filled, and the subsamples as rows of it."""
-        whole = rows.as_array()
-        if whole is not None and not self.encoding_.n_gaps.any():
+        whole, has_gaps = rows.as_array(), self.encoding_.n_gaps.any()
+        if whole is not None and not has_gaps:
             return whole, subsamples
         if len(rows) <= subsamples.size:
-            return rows.filled(rows.take(np.arange(len(rows))), self.encoding_.fill), subsamples
-        places = np.arange(subsamples.size).reshape(subsamples.shape)
-        return rows.filled(rows.take(subsamples.ravel()), self.encoding_.fill), places
+            sample, places = rows.take(np.arange(len(rows))), subsamples
+        else:
+            sample, places = (
+                rows.take(subsamples.ravel()),
+                np.arange(subsamples.size).reshape(subsamples.shape),
+            )
+        return rows.filled(sample, self.encoding_.fill) if has_gaps else sample, places
 
     def _build_fences(self, low: np.ndarray, high: np.ndarray) -> Fences:
         # In a subsample of sparse 0/1 data most columns are constant, and every rare 1 would be far.

@@ -231,7 +231,7 @@ def test_large_input_is_not_copied(form, tmp_path):
         table = np.load(tmp_path / "X.npy", mmap_mode="r")
     else:
         table = pd.DataFrame({f"c{k}": X[:, k].copy() for k in range(30)}, copy=False)
-        table = table.astype("Float64") if form == "nullable" else table
+        table = table.astype("Float64").shift() if form == "nullable" else table
     model = RIFIFI(n_estimators=5, n_jobs=1).fit(table[:600])
     model.predict(table[:600])
     tracemalloc.start()

@@ -10,12 +10,15 @@ from typing import Any
 import numba
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numba.extending import intrinsic
 
 from ..trees.threads import kernel
 
 SMALL_TABLE = 2**22  # values; up to here, converting a column whole is quicker than a block at a time
-PLAIN_TYPES = {np.dtype(np.float64): 1, np.dtype(np.int64): 2}
+OTHER, FLOATS, INTEGERS = range(3)
+PLAIN_TYPES = {np.dtype(np.float64): FLOATS, np.dtype(np.int64): INTEGERS}
+ARROW_NUMBERS = (pa.float64(), pa.int64())
 
 
 def is_frame(X: Any) -> bool:
@@ -31,12 +34,21 @@ def split_frame(X: Any) -> tuple[np.ndarray | list[Any], list[str], pd.Index | N
     # pandas has no public way to tell if `to_numpy` copies, nor to get a column without building a Series.
     first = next(X._iter_column_arrays())
     is_one_array = X._mgr.nblocks == 1 and isinstance(first, np.ndarray) and first.dtype.kind in "fiub"
-    values = X.to_numpy() if is_one_array else list(X._iter_column_arrays())
+    values = X.to_numpy() if is_one_array else list(map(_unwrapped, X._iter_column_arrays()))
     return values, list(map(str, X.columns.tolist())), X.index
 
 
+def _unwrapped(column: Any) -> Any:
+    """A view of the numbers in a nullable or Arrow column that has no gaps; any other column as it is."""
+    if isinstance(column, np.ndarray) or column.dtype.kind not in "fi":
+        return column
+    if isinstance(column, pd.arrays.ArrowExtensionArray):
+        return _from_arrow(column.__arrow_array__())
+    return column if column.isna().any() else column.to_numpy()
+
+
 def _from_arrow(column: Any) -> Any:
-    if column.num_chunks == 1 and not column.null_count and str(column.type) in ("double", "int64"):
+    if column.num_chunks == 1 and not column.null_count and column.type in ARROW_NUMBERS:
         return column.chunk(0).to_numpy()
     return pd.arrays.ArrowExtensionArray(column)
 
@@ -57,12 +69,29 @@ def _pointer(typing_context: Any, address: Any) -> Any:
 
 
 @kernel
-def _gather(layout: np.ndarray, rows: np.ndarray, n_rows: int, out: np.ndarray) -> None:
+def _copy_range(layout: np.ndarray, first: int, out: np.ndarray) -> None:
+    """Consecutive rows, into `out` of shape (n_columns, n_rows)."""
     for column in range(len(layout)):
-        plain_type, address = layout[column, 0], _pointer(layout[column, 1])
-        floats, integers = numba.carray(address, n_rows, np.float64), numba.carray(address, n_rows, np.int64)
-        for place in range(len(rows) if plain_type else 0):
-            out[column, place] = floats[rows[place]] if plain_type == 1 else integers[rows[place]]
+        address, target = _pointer(layout[column, 1] + 8 * first), out[column]
+        floats, integers = (
+            numba.carray(address, len(target), np.float64),
+            numba.carray(address, len(target), np.int64),
+        )
+        for row in range(len(target) if layout[column, 0] else 0):
+            target[row] = floats[row] if layout[column, 0] == FLOATS else integers[row]
+
+
+@kernel
+def _copy_rows(layout: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+    """Any rows, into `out` of shape (n_rows, n_columns), a cache line of columns at a time."""
+    for first in range(0, len(layout), 8):
+        for place in range(len(rows)):
+            for column in range(first, min(first + 8, len(layout))):
+                address = _pointer(layout[column, 1] + 8 * rows[place])
+                if layout[column, 0] == FLOATS:
+                    out[place, column] = numba.carray(address, 1, np.float64)[0]
+                elif layout[column, 0] == INTEGERS:
+                    out[place, column] = numba.carray(address, 1, np.int64)[0]
 
 
 class Columns:
@@ -75,7 +104,7 @@ class Columns:
             if convert and self.shape[0] * self.shape[1] <= SMALL_TABLE:
                 array, convert = np.array(convert(array), np.float64), None
                 self.arrays[place] = array  # an address does not keep its array alive
-            plain_type = 0 if convert or array.strides != (8,) else PLAIN_TYPES.get(array.dtype, 0)
+            plain_type = OTHER if convert or array.strides != (8,) else PLAIN_TYPES.get(array.dtype, OTHER)
             layout.append((plain_type, array.ctypes.data if plain_type else 0))
             if not plain_type:
                 self.lazy[place] = convert or np.asarray
@@ -89,14 +118,18 @@ class Columns:
         return self.shape[0]
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
-        numbers = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.asarray(rows)
-        if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(self):
-            raise IndexError(f"Rows are numbered from 0 to {len(self) - 1}.")
-        out = np.empty((self.shape[1], len(numbers)))
-        _gather(self.layout, numbers.astype(np.uint64), len(self), out)
+        if isinstance(rows, slice):
+            start, stop, _ = rows.indices(len(self))
+            out = np.empty((stop - start, self.shape[1]), order="F")
+            _copy_range(self.layout, start, out.T)
+        else:
+            if len(rows) and not 0 <= np.min(rows) <= np.max(rows) < len(self):
+                raise IndexError(f"Rows are numbered from 0 to {len(self) - 1}.")
+            out = np.empty((len(rows), self.shape[1]))
+            _copy_rows(self.layout, np.array(rows, np.int64), out)
         for place, convert in self.lazy.items():
-            out[place] = convert(self.arrays[place][rows])
-        return out.T
+            out[:, place] = convert(self.arrays[place][rows])
+        return out
 
     def column(self, place: int) -> np.ndarray:
         return self.lazy.get(place, np.asarray)(self.arrays[place])
