@@ -126,6 +126,8 @@ class DecomposedDetector(Detector):
         members = {group: members[group] for group in members if group not in self.outlier_clusters_}
         self._fitted = self._fit_groups(X, members, seed)
         self.detectors_ = {group: self._fitted[group].detector for group in members}
+        # One copy speaks for all. Among duplicates its scores could be mere rounding, so take varied rows.
+        self._witness = max(self._fitted.values(), key=lambda fitted: np.ptp(fitted.probe, axis=0).max())
         self._scale = self._learn_scale(self.combine)
         self.offset_ = -self._fitted[self._occupied[0]].cutoff if len(self._occupied) == 1 else 0.0
 
@@ -204,14 +206,12 @@ class DecomposedDetector(Detector):
         return Scale(origins, units, 2 * top + 1)  # adding 1 alone would be lost on a huge score
 
     def _score(self, rows: Rows, from_cutoff: bool = False) -> np.ndarray:
-        for fitted in self._fitted.values():
-            if not fitted.scores_rows_alone:
-                raise ValueError(
-                    f"{type(fitted.detector).__name__} cannot score a new row apart from the rest of its "
-                    "batch. Fit on all rows and read training_scores_ and training_outliers_, or use a "
-                    "detector that can, such as RIFIFI, IForest, KNN or LOF (with novelty=True)."
-                )
-
+        if not self._witness.scores_rows_alone:
+            raise ValueError(
+                f"{type(self._witness.detector).__name__} cannot score a new row apart from the rest of its "
+                "batch. Fit on all rows and read training_scores_ and training_outliers_, or use a "
+                "detector that can, such as RIFIFI, IForest, KNN or LOF (with novelty=True)."
+            )
         scale = self._scale
         if from_cutoff:
             scale = scale._replace(origins={group: fitted.cutoff for group, fitted in self._fitted.items()})

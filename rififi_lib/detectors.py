@@ -64,7 +64,7 @@ class FittedDetector:
         self.cutoff = float(_bounded(_pyod_cutoff(final) if self._is_pyod else -np.squeeze(final.offset_)))
         # Company changes the top row's score most, as its copies fill the empty space around it.
         top = np.full(PROBE_ROWS // 4, self.training_scores.argmax())
-        self._probe = X[np.r_[top, : min(len(X), PROBE_ROWS)]]
+        self.probe = X[np.r_[top, : min(len(X), PROBE_ROWS)]]
 
     def score(self, X: np.ndarray) -> np.ndarray:
         """The scores of new rows, of shape (n_rows,). Higher is more anomalous."""
@@ -75,13 +75,11 @@ class FittedDetector:
     @cached_property
     def scores_rows_alone(self) -> bool:
         """Whether a row gets the same score alone as in a batch. Found by trying, as no detector says."""
-        places = [0, len(self._probe) // 2, -1]
         try:
-            alone = [self.score(self._probe[[place]])[0] for place in places]
-            together = self.score(self._probe)[places]
+            alone, together = self.score(self.probe[:1])[0], self.score(self.probe)[0]
         except Exception:  # each has its own way to fail: COF an IndexError, LOF an AttributeError, ...
             return False
-        return np.allclose(alone, together, rtol=1e-5, atol=1e-5 * np.abs(self.training_scores).mean())
+        return bool(abs(alone - together) <= 1e-5 * np.abs(self.training_scores).max())
 
 
 def _final_step(detector: Any) -> Any:

@@ -246,6 +246,13 @@ def test_scores_that_depend_on_the_batch_are_refused(detector, method):
         getattr(model, method)(X)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_among_duplicates_is_not_taken_for_batch_dependence(seed):
+    X = 7.3 * np.random.default_rng(seed).normal(size=(200, 20))  # wide enough for brute-force neighbours
+    X[100:] = X[100] + 50.1
+    assert fit(X, n_clusters=2).predict(X[:1] - 50) == [-1]
+
+
 def test_a_cof_too_large_for_memory_is_refused_before_any_group_is_fitted(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=16 * 60**2 - 1))
     assert len(fit(blobs(59, 30), COF(), n_clusters=2).detectors_) == 2
