@@ -13,6 +13,7 @@ from rififi_lib.study import synthetic
         (synthetic.d3, [25, 600, 200, 200]),
         (synthetic.d4, [10, 250, 250]),
         (synthetic.d5, [0, 100, 100, 100, 100]),
+        (synthetic.hidden_outliers, [14, 200, 200, 200]),
         (synthetic.toy, [4, 60, 60]),
         (synthetic.local_anomalies, [8, 300, 300]),
     ],

@@ -163,6 +163,7 @@ DATASETS: dict[str, Source] = {
     "D4": generated(synthetic.d4, "synthetic"),
     "D5": generated(synthetic.d5, "synthetic"),
     "toy": generated(synthetic.toy),
+    "hidden_outliers": generated(synthetic.hidden_outliers),
     "local_anomalies": generated(synthetic.local_anomalies),
     **_from_manifest(r"adbench/\d+_(.+)\.npz", "adbench/", "detection"),
     **_from_manifest(r"clustering/(.+)\.data\.gz", "", "clustering"),

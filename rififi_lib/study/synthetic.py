@@ -92,6 +92,19 @@ def toy(seed: int) -> Labelled:
 def local_anomalies(seed: int) -> Labelled:
     """RIFIFI's Fig. 4: a tight and a loose cluster, six anomalies around the tight one, then two far ones."""
     regular = gaussian_blobs(np.random.default_rng(seed), ((0, 0), 0.25, 300), ((6, 4), 1, 300))
+    return with_anomalies(regular, [*_ring(1.5), (-1, 8), (10, -2)])
+
+
+def hidden_outliers(seed: int) -> Labelled:
+    """The decomposition paper's Fig. 1: six outliers around a tight cluster that lies between two loose ones.
+
+    Eight more outliers, the last rows, form a far cluster of their own.
+    """
+    rng = np.random.default_rng(seed)
+    regular = gaussian_blobs(rng, ((-9, -3), 1.5, 200), ((0, 0), 0.3, 200), ((9, 3), 1.5, 200))
+    return with_anomalies(regular, [*_ring(1.3), *rng.normal((-9, 15), 0.4, (8, 2))])
+
+
+def _ring(radius: float) -> np.ndarray:
     angles = np.linspace(0, 2 * np.pi, 6, endpoint=False)
-    ring = 1.5 * np.column_stack([np.cos(angles), np.sin(angles)])
-    return with_anomalies(regular, [*ring, (-1, 8), (10, -2)])
+    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
