@@ -1,0 +1,1 @@
+"""Figures in one style: data in, Axes out."""

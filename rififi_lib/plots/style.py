@@ -1,0 +1,62 @@
+"""One look for every figure: Okabe and Ito's colour-blind-safe palette, and a fixed colour for each method."""
+
+import zlib
+
+import matplotlib.pyplot as plt
+import seaborn as sns
+from matplotlib.axes import Axes
+
+BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
+SKY, VERMILION, YELLOW, GREY = "#56B4E9", "#D55E00", "#F0E442", "#7F7F7F"
+BLACK = "#000000"
+
+ANOMALY = VERMILION
+CLUSTERS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY)  # never the colour of anomalies
+MARKERS = "os^DvP*"
+SEQUENTIAL = "viridis"
+
+_METHODS = {
+    "published": BLACK,
+    "IF": ORANGE,
+    "IForest": ORANGE,
+    "RIFIFI": BLUE,
+    "EIF": GREEN,
+    "SCiForest": PINK,
+    "FCF": SKY,
+    "LOF": GREY,
+    "ContextualDetector": VERMILION,
+    "LeafClustering": VERMILION,
+}
+
+
+def method_colour(method: str) -> str:
+    """The same colour for a method in every figure, a method that a user has added included."""
+    spare = (GREEN, PINK, SKY, GREY)
+    return _METHODS.get(method) or spare[zlib.crc32(method.encode()) % len(spare)]
+
+
+def use_style() -> None:
+    sns.set_theme(context="paper", style="ticks", palette=list(CLUSTERS), font="DejaVu Sans", font_scale=1.05)
+    plt.rcParams.update(
+        {
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "figure.constrained_layout.use": True,
+            "figure.dpi": 90,
+            "figure.figsize": (7, 4),
+            "legend.frameon": False,
+            "text.parse_math": False,  # users' column names may hold dollar signs
+        }
+    )
+
+
+def axes_or_new(ax: Axes | None, width: float = 7, height: float = 4) -> Axes:
+    return ax or plt.subplots(figsize=(width, height))[1]
+
+
+def plain_log_axis(ax: Axes, which: str) -> None:
+    """A logarithmic "x" or "y" axis labelled 0.1, 1, 10, because powers of ten would need math text."""
+    getattr(ax, f"set_{which}scale")("log")
+    axis = getattr(ax, f"{which}axis")
+    axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
+    axis.set_minor_formatter("")

@@ -1,0 +1,55 @@
+"""Running notebooks through papermill, and turning them into pages."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from nbconvert import HTMLExporter
+
+from .page import assigned_names
+from .paths import NOTEBOOKS
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def find(names: list[str]) -> list[Path]:
+    """The notebooks with these numbers, names or file names, in reading order; all if none is named."""
+    paths = sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
+    wanted = {Path(name).stem for name in names}
+    if unknown := sorted(wanted - {name for path in paths for name in (path.stem, path.stem[:2])}):
+        raise ValueError(f"No notebook is called {unknown}. Choose from: {', '.join(p.stem for p in paths)}.")
+    return [path for path in paths if not names or wanted & {path.stem, path.stem[:2]}]
+
+
+def parameter_names(path: Path) -> set[str]:
+    cells = [cell for cell in nbformat.read(path, 4).cells if "parameters" in cell.metadata.get("tags", [])]
+    return {name for cell in cells for name in assigned_names(cell.source)}
+
+
+def execute(source: Path, target: Path, parameters: Mapping[str, Any], progress: bool = True) -> Any:
+    """Run a notebook in the folder of `target`, and save it there without any trace of the run's machine."""
+    notebook = papermill.execute_notebook(
+        source,
+        target,
+        dict(parameters),
+        kernel_name="python3",
+        cwd=target.parent,
+        progress_bar=progress and {"desc": f"{source.stem:<32}", "unit": "cell"},
+        request_save_on_cell_execute=False,
+    )
+    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec, "language_info": {"name": "python"}}
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        if cell.cell_type == "code":  # a widget is dead without its kernel
+            cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+    nbformat.write(notebook, target)
+    return notebook
+
+
+def as_page(notebook: Any, title: str) -> str:
+    """An executed notebook as HTML, whose links to other notebooks lead to their pages."""
+    page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title}})
+    return re.sub(r'href="(\d\d_\w+)\.ipynb', r'href="\1.html', page)

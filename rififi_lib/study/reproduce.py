@@ -1,0 +1,63 @@
+"""The default run, which executes notebooks, and the full run, which first recomputes their stored results."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from . import notebooks
+from .baselines import OPTIONAL_PACKAGES
+from .downloads import fetch_all
+from .experiments import all_experiments
+from .page import FIGURES_VARIABLE
+from .paths import NOTEBOOKS, ROOT
+from .results import code_fingerprint
+
+
+def reproduce(names: list[str], out: Path, parameters: Mapping[str, Any], full: bool, refresh: bool) -> Path:
+    """Write executed notebooks, figures and pages into `out`, and return the page to open first.
+
+    `refresh` also replaces the committed notebooks and figures.
+    """
+    paths, out = notebooks.find(names), out.resolve()
+    declared = {path: notebooks.parameter_names(path) for path in paths}
+    known = set().union(*declared.values())
+    if unknown := sorted(parameters.keys() - known):
+        raise ValueError(f"Unknown parameters {unknown}. Choose from {sorted(known)}.")
+    if refresh and parameters:
+        raise ValueError("The committed notebooks come from a default run: use --refresh without -p.")
+    if out / "notebooks" == NOTEBOOKS:
+        raise ValueError(
+            "--out would overwrite the source notebooks: choose another folder, or use --refresh."
+        )
+    if full:
+        _store_results({path.stem[:2] for path in paths}, out / ".resume")
+    for folder in ("notebooks", "figures"):
+        (out / folder).mkdir(parents=True, exist_ok=True)
+    os.environ[FIGURES_VARIABLE] = str((ROOT if refresh else out) / "figures")
+    for path in paths:
+        executed = out / "notebooks" / path.name
+        own_parameters = {name: value for name, value in parameters.items() if name in declared[path]}
+        page = notebooks.as_page(notebooks.execute(path, executed, own_parameters), path.stem)
+        for name in [path.stem, "index"] if path.stem.startswith("00") else [path.stem]:
+            (out / f"{name}.html").write_text(page, encoding="utf-8")
+        if refresh:
+            shutil.copyfile(executed, path)
+    if refresh:
+        shutil.copytree(ROOT / "figures", out / "figures", dirs_exist_ok=True)
+    return out / ("index.html" if paths[0].stem.startswith("00") else f"{paths[0].stem}.html")
+
+
+def _store_results(numbers: set[str], resume: Path) -> None:
+    experiments = [each for each in all_experiments() if each.notebook in numbers]
+    packages = {each.optional_package(cell) for each in experiments for cell in each.cells()}
+    if missing := sorted(package for package in OPTIONAL_PACKAGES & packages if not find_spec(package)):
+        raise ValueError(f"This full run needs the packages {missing}: see requirements-peers.txt.")
+    fetch_all()
+    journals = resume / code_fingerprint()
+    for each in experiments:
+        each.store(journals)
+    for each in experiments:  # so that the next full run starts afresh
+        (journals / f"{each.name}.jsonl").unlink()
