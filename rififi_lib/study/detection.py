@@ -51,7 +51,7 @@ def beside_table3(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_method(values: pd.Series) -> pd.DataFrame:
-    """A column of `beside_table3` in the paper's layout: a row for each data set, a column for each method."""
+    """A column of `beside_table3` in the paper's layout: data sets down, methods across."""
     table = values.unstack("method")
     return table[[method for method in DETECTORS if method in table]]
 

@@ -1,4 +1,4 @@
-"""The default run, which executes notebooks, and the full run, which first recomputes their stored results."""
+"""The default run executes notebooks. The full run first recomputes their stored results."""
 
 import os
 import shutil

@@ -81,7 +81,7 @@ class Journal:
 
 
 def code_fingerprint() -> str:
-    """A digest of this library and the installed packages' versions. A full run resumes only while it holds."""
+    """A digest of this library and of the installed versions: a full run resumes only while it holds."""
     sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     versions = sorted({f"{package.name}=={package.version}".encode() for package in distributions()})
     return hashlib.sha256(b"\0".join(sources + versions)).hexdigest()[:12]
