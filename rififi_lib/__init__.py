@@ -2,5 +2,6 @@
 
 from .decomposition import DecomposedDetector
 from .forest import RIFIFI
+from .leaf_clustering import LeafClustering
 
-__all__ = ["RIFIFI", "DecomposedDetector"]
+__all__ = ["RIFIFI", "DecomposedDetector", "LeafClustering"]

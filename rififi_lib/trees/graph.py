@@ -1,0 +1,225 @@
+"""The compiled steps of `LeafClustering`: linking rows, merging groups, and placing new rows."""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from .threads import kernel
+
+STRENGTH, MUTUAL, LINKS = range(3)  # the columns of `Graph.weights`
+SCANNED_ROWS = 256  # tried one by one for a row with gaps, which the trees cannot route
+
+
+class Graph(NamedTuple):
+    """Every link between two rows, once in each direction, in the order of the rows they leave."""
+
+    start: np.ndarray  # (n_rows + 1,) where each row's links begin
+    target: np.ndarray  # (n_links,)
+    weights: np.ndarray  # (n_links, 3)
+
+
+class Merges(NamedTuple):
+    """A hierarchy, from the first merge to the last. A group goes by the name of its first row."""
+
+    pair: np.ndarray  # (n_rows - 1, 2) the second group joins the first
+    size: np.ndarray  # (n_rows - 1, 2)
+    border: np.ndarray  # (n_rows - 1, 3) the weights of the links between the two, summed
+    section: np.ndarray  # (n_rows - 1,) the largest mutual weight across an earlier merge, in the thinner one
+    following: np.ndarray  # (n_rows,) each row's successor in a list in which every group is a stretch
+
+
+@kernel
+def nearest_rows(columns: np.ndarray, first: int, neighbours: np.ndarray) -> None:
+    """Fill `neighbours` with the nearest rows to rows `first`, `first + 1`, ..., the nearest first."""
+    n_rows, k = columns.shape[1], neighbours.shape[1]
+    distance = np.full((n_rows + k - 1) // k * k, np.inf, np.float32)
+    best = np.empty(k, np.float32)
+    for row in range(first, first + len(neighbours)):
+        for other in range(n_rows):
+            distance[other] = 0
+        for column in range(len(columns)):
+            x = columns[column, row]
+            for other in range(n_rows):
+                distance[other] += (columns[column, other] - x) * (columns[column, other] - x)
+        distance[row] = np.inf
+        # The minima of k separate sets of rows bound the k-th distance, and take only vector steps to find.
+        best[:] = np.inf
+        for start in range(0, len(distance), k):
+            stretch = distance[start : start + k]
+            for lane in range(k):
+                best[lane] = stretch[lane] if stretch[lane] < best[lane] else best[lane]
+        bound, found, n_found = best.max(), neighbours[row - first], 0
+        for other in range(n_rows):
+            if distance[other] <= bound and other != row:
+                place = min(n_found, k - 1)
+                while place and best[place - 1] > distance[other]:
+                    best[place], found[place] = best[place - 1], found[place - 1]
+                    place -= 1
+                best[place], found[place] = distance[other], other
+                n_found += 1
+                if n_found >= k:
+                    bound = np.nextafter(best[k - 1], np.float32(-1))
+
+
+@kernel
+def ranks_back(neighbours: np.ndarray) -> np.ndarray:
+    """Each row's rank among the k neighbours of each of its neighbours; k where it is not one of them."""
+    k = neighbours.shape[1]
+    ranks = np.empty_like(neighbours)
+    for row in range(len(neighbours)):
+        for rank in range(k):
+            theirs, found = neighbours[neighbours[row, rank]], k
+            for place in range(k):
+                found -= (theirs[place] == row) * (k - place)
+            ranks[row, rank] = found
+    return ranks
+
+
+@kernel
+def shared_leaves(leaves: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """The share of trees in which each row and each of its neighbours reach the same leaf."""
+    shares = np.empty(neighbours.shape)
+    for row in range(len(neighbours)):
+        for rank in range(neighbours.shape[1]):
+            ours, theirs, count = leaves[row], leaves[neighbours[row, rank]], 0
+            for tree in range(len(ours)):
+                count += ours[tree] == theirs[tree]
+            shares[row, rank] = count / len(ours)
+    return shares
+
+
+@kernel
+def _pool_links(name: int, group: np.ndarray, graph: Graph, chain: np.ndarray, slot: np.ndarray) -> int:
+    """Leave a group one link to each group that it touches, and return the last of them.
+
+    `chain` holds each link's successor, and after those each group's first link.
+    """
+    target, weights = graph.target, graph.weights
+    last = len(target) + name
+    link = chain[last]
+    while link >= 0:
+        other = target[link] = group[target[link]]
+        if other != name and slot[other] < 0:
+            slot[other] = chain[last] = link
+            last = link
+        elif other != name:
+            for kind in range(3):
+                weights[slot[other], kind] += weights[link, kind]
+        link = chain[link]
+    chain[last] = -1
+    return last
+
+
+@kernel
+def merge_groups(graph: Graph, volume: np.ndarray, smallest: int, merges: Merges) -> None:
+    """Merge the two groups with the most strength between them for their volumes, until one is left.
+
+    Groups of under `smallest` rows go first. The graph must be connected; it and `volume` are used up.
+    """
+    n_rows, n_links = len(volume), len(graph.target)
+    group, last_row, slot = np.arange(n_rows), np.arange(n_rows), np.full(n_rows, -1)
+    size, section, chain = np.ones(n_rows, np.int64), np.zeros(n_rows), np.arange(1, n_links + n_rows + 1)
+    for row in range(n_rows):
+        chain[n_links + row], chain[graph.start[row + 1] - 1] = graph.start[row], -1
+    # Merging never raises a group's best score, so a score in the queue may be stale but is never too low.
+    queue = [(-np.inf, row) for row in range(n_rows)]
+    step = 0
+    while step < n_rows - 1:
+        a = heapq.heappop(queue)[1]
+        if group[a] != a:
+            continue
+        last_link = _pool_links(a, group, graph, chain, slot)
+        link, best_link, best = chain[n_links + a], 0, 0.0
+        while link >= 0:
+            b = graph.target[link]
+            score = graph.weights[link, STRENGTH] / (volume[a] * volume[b])
+            score *= 1e100 if min(size[a], size[b]) < smallest else 1.0
+            if score > best:
+                best_link, best = link, score
+            slot[b], link = -1, chain[link]
+        if -best <= queue[0][0]:
+            b, border = graph.target[best_link], graph.weights[best_link]
+            merges.pair[step, 0], merges.pair[step, 1] = a, b
+            merges.size[step, 0], merges.size[step, 1] = size[a], size[b]
+            for kind in range(3):
+                merges.border[step, kind] = border[kind]
+            merges.section[step] = min(section[a], section[b])
+            section[a] = max(section[a], section[b], border[MUTUAL])
+            size[a], volume[a] = size[a] + size[b], volume[a] + volume[b]
+            chain[last_link] = chain[n_links + b]
+            merges.following[last_row[a]], last_row[a] = b, last_row[b]
+            while b >= 0:
+                group[b], b = a, merges.following[b]
+            step += 1
+        heapq.heappush(queue, (-best, a))
+
+
+@kernel
+def valley_depth(points: np.ndarray, following: np.ndarray, first: int, n_first: int, n_second: int) -> float:
+    """By how many standard errors rows are scarcer between two groups' means than around either mean."""
+    rows, n_columns = np.full(n_first + n_second, first), points.shape[1]
+    for place in range(1, len(rows)):
+        rows[place] = following[rows[place - 1]]
+    means, spread = np.zeros((2, n_columns)), np.zeros(n_columns)
+    for place, row in enumerate(rows):
+        side, weight = (0, 1 / n_first) if place < n_first else (1, 1 / n_second)
+        for column in range(n_columns):
+            means[side, column] += weight * points[row, column]
+    for place, row in enumerate(rows):
+        for column in range(n_columns):
+            spread[column] += (points[row, column] - means[int(place >= n_first), column]) ** 2
+    floor, length = 0.05 * spread.sum() / n_columns, 0.0
+    direction = np.empty(n_columns)
+    for column in range(n_columns):
+        step = means[1, column] - means[0, column]
+        direction[column] = step / (spread[column] + floor)
+        length += direction[column] * step
+    counts = np.zeros(8)  # of bins a sixth of the way long; the means lie at the ends of bins 0 and 6
+    for row in rows:
+        position = 0.0
+        for column in range(n_columns):
+            position += (points[row, column] - means[0, column]) * direction[column]
+        if 0 <= 6 * position / length + 1 < 8:
+            counts[int(6 * position / length + 1)] += 1
+    peak = min(counts[0] + counts[1], counts[6] + counts[7])
+    valley = min(counts[2] + counts[3], counts[3] + counts[4], counts[4] + counts[5])
+    return np.sqrt(2 * peak) - np.sqrt(2 * valley)  # the root of a Poisson count has a variance of 1/4
+
+
+@kernel
+def _nearest_of(x: np.ndarray, points: np.ndarray, scale: np.ndarray, rows: np.ndarray, nearest: int) -> int:
+    """The nearest to `x` of `rows` and row `nearest`, on the columns where `x` has no gap."""
+    least = np.inf
+    for place in range(-1, len(rows)):
+        row, distance = nearest if place < 0 else rows[place], 0.0
+        for column in range(len(x)):
+            difference = (x[column] - points[row, column]) * scale[column]
+            distance += difference * difference if difference == difference else 0.0
+        if distance < least:
+            nearest, least = row, distance
+    return nearest
+
+
+@kernel
+def nearest_labels(
+    X: np.ndarray,
+    candidates: np.ndarray,
+    points: np.ndarray,
+    scale: np.ndarray,
+    neighbours: np.ndarray,
+    labels: np.ndarray,
+) -> np.ndarray:
+    """The label on which each row's candidates agree, or else that of the nearest point found from them."""
+    found, scanned = np.empty(len(X), np.int64), np.arange(min(SCANNED_ROWS, len(points))).astype(np.int32)
+    for row in range(len(X)):
+        nearest, agree, has_gap = np.int64(candidates[row, 0]), True, False
+        for tree in range(candidates.shape[1]):
+            agree &= labels[candidates[row, tree]] == labels[nearest]
+        for column in range(X.shape[1]):
+            has_gap |= np.isnan(X[row, column])
+        if has_gap or not agree:
+            nearest = _nearest_of(X[row], points, scale, scanned if has_gap else candidates[row], nearest)
+            nearest = _nearest_of(X[row], points, scale, neighbours[nearest], nearest)
+        found[row] = labels[nearest]
+    return found
