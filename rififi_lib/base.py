@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from .tables.encoding import learn_encoding
+from .tables.partitions import draw_sample, is_dask, map_rows
 from .tables.rows import Rows
 from .trees.threads import n_threads
 
@@ -45,10 +46,11 @@ class TableEstimator(BaseEstimator):
         return np.array(self.encoding_.names, dtype=object)
 
     def fit(self, X: Any, y: None = None) -> Self:
-        """Learn from `X`, an array or frame of shape (n_rows, n_columns). `y` is ignored."""
+        """Learn from `X`, an array or frame of shape (n_rows, n_columns), or a sample if it is Dask's."""
         n_threads(self.n_jobs)  # small tables start no threads, and would let a bad n_jobs pass
         self._check_parameters()
-        self.encoding_, rows = learn_encoding(X, self.n_jobs)
+        X, n_population = draw_sample(X) if is_dask(X) else (X, None)
+        self.encoding_, rows = learn_encoding(X, self.n_jobs, n_population)
         try:
             self._fit(rows)
         except BaseException:
@@ -72,8 +74,18 @@ class TableEstimator(BaseEstimator):
 
     def _per_row(self, compute: Callable[[Rows], np.ndarray], X: Any, name: str) -> Any:
         """One result for each row of `X`, in the kind of container that `X` came in."""
+        if is_dask(X):
+            return self._per_partition(compute, X, name)
         rows = self._read(X)
         return rows.like(compute(rows), name)
+
+    def _per_partition(self, compute: Callable[[Rows], np.ndarray], X: Any, name: str) -> Any:
+        self._check_fitted()
+        encoding, is_frame = self.encoding_, hasattr(X, "columns")
+        encoding.check_columns([*map(str, X.columns)] if is_frame else None, X.shape[-1], type(self).__name__)
+        probe = Rows(encoding.low[None], [""] * len(encoding.low), X._meta.index if is_frame else None)
+        nothing = probe.like(compute(probe)[:0], name)
+        return map_rows(lambda partition: self._per_row(compute, partition, name), X, nothing)
 
 
 class Detector(OutlierMixin, TableEstimator):

@@ -10,6 +10,7 @@ from sklearn.utils import check_array
 from .columns import Columns, is_frame, split_frame
 from .features import Feature, infer_features, some_rows, with_categories
 from .identifiers import could_count_rows, has_identifier_name, why_not_categories, why_not_numbers
+from .partitions import is_dask
 from .rows import Rows
 
 MOST_COLUMNS = 20_000
@@ -42,16 +43,18 @@ class Encoding(NamedTuple):
     def read(self, X: Any, owner: str) -> Rows:
         """New rows, whose columns must be those of the training table."""
         values, names, index = _split(X)
+        self.check_columns(names, _width(values), owner)
+        if self.numeric and isinstance(values, np.ndarray):
+            return Rows(values, self.names, index)
+        return _rows(values, self.used, self.features, index)
+
+    def check_columns(self, names: list[str] | None, n_columns: int, owner: str) -> None:
         if self.named and names is not None and names != self.names:
             raise ValueError(_describe_mismatch(self.names, names))
-        n_columns = values.shape[1] if names is None else len(names)
         if n_columns != len(self.names):
             raise ValueError(
                 f"X has {n_columns} features, but {owner} is expecting {len(self.names)} features as input."
             )
-        if self.numeric and isinstance(values, np.ndarray):
-            return Rows(values, self.names, index)
-        return _rows(values, self.used, self.features, index)
 
     def describe(self) -> pd.DataFrame:
         """A row for each column: what it was read as, its gaps, its values, and a note."""
@@ -71,7 +74,7 @@ class Encoding(NamedTuple):
 def learn_encoding(X: Any, n_jobs: int | None, n_population: int | None = None) -> tuple[Encoding, Rows]:
     """Read a training table, and check every value of it. It may be a sample of `n_population` rows."""
     values, given_names, index = _split(X)
-    n_columns = values.shape[1] if given_names is None else len(given_names)
+    n_columns = _width(values)
     if n_columns > MOST_COLUMNS:
         raise ValueError(f"X has {n_columns:,} columns, and the limit is {MOST_COLUMNS:,}. Is it transposed?")
     names = given_names or [f"x{column}" for column in range(n_columns)]
@@ -166,13 +169,17 @@ def _split(X: Any) -> tuple[np.ndarray | list[Any], list[str] | None, pd.Index |
     """A table's values, as one array of numbers or as a list of columns, its names, and its index."""
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
         return X, None, None  # scikit-learn's checks take longer than scoring a row
-    if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
-        raise TypeError("X is a lazy frame. Pass X.collect().")
+    if is_dask(X) or type(X).__name__ == "LazyFrame":
+        raise TypeError("This needs rows in memory. Choose some, and call compute() or collect() on them.")
     if not is_frame(X):
         return check_array(X, ensure_all_finite=False, input_name="X"), None, None
     if 0 in X.shape:
         raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs at least one of each.")
     return split_frame(X)
+
+
+def _width(values: np.ndarray | list[Any]) -> int:
+    return len(values) if isinstance(values, list) else values.shape[1]
 
 
 def _rows(values: Any, used: np.ndarray, features: list[Feature], index: pd.Index | None) -> Rows:

@@ -68,7 +68,7 @@ class Feature(NamedTuple):
             return self._coder()
         if type(column) is np.ndarray and column.dtype.kind in "fiub" and self.kind in ("number", "boolean"):
             return None
-        kind = _stored_kind(column)
+        kind = stored_kind(column)
         if kind == self.kind or {kind, self.kind} == {"number", "boolean"}:
             return CONVERTERS[kind]
         sample = text_sample(column)
@@ -105,7 +105,7 @@ def _to_moments(part: Any) -> np.ndarray:
 CONVERTERS = {"number": _to_numbers, "boolean": _to_numbers, "datetime": _to_moments, "duration": seconds}
 
 
-def _stored_kind(column: Any) -> str:
+def stored_kind(column: Any) -> str:
     """The kind that a column's type declares, or "text"."""
     dtype = column.dtype
     if dtype.kind in DTYPE_KINDS:
@@ -134,9 +134,9 @@ def _factorize(part: Any) -> tuple[np.ndarray, list[str]]:
     return places, [str(each).strip() for each in values]
 
 
-def some_rows(n_rows: int) -> np.ndarray:
+def some_rows(n_rows: int, size: int = SAMPLE_ROWS) -> np.ndarray:
     """The same scattered rows every time. Even steps could fall in with a pattern in the table."""
-    return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, SAMPLE_ROWS), replace=False))
+    return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, size), replace=False))
 
 
 def text_sample(column: Any) -> pd.Series:
@@ -148,7 +148,7 @@ def infer_features(names: list[str], columns: list[Any], stated: Mapping[str, st
     """Each column's kind. `stated` gives, for a kind, the convention of text that does not show its own."""
     features, samples = [], {}
     for place, (name, column) in enumerate(zip(names, columns, strict=True)):
-        kind, remark, zone = _stored_kind(column), "", ""
+        kind, remark, zone = stored_kind(column), "", ""
         if kind == "text":
             samples[place] = text_sample(column)
             kind, remark = kind_of(samples[place])

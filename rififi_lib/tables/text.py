@@ -9,6 +9,7 @@ import pandas as pd
 from .columns import seconds
 
 GAP_WORDS = ["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", r"\n", "-", "--", "–", "—", "?", "."]
+GAP_WORDS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?"]
 SPACES = "\\s\u00a0\u202f"
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 DAY = r"\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
@@ -57,6 +58,7 @@ def is_gap(text: pd.Series) -> pd.Series:
 def _numbers(text: pd.Series, convention: str) -> np.ndarray:
     text = text.str.replace("[$€£¥%]", "", regex=True).str.replace("−", "-").str.strip()
     text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # an accountant's negative
+    text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
     numbers = np.full(len(text), np.nan)
     # The convention only breaks ties: 2,5 is two and a half in any table.
     for mark, other in [",.", ".,"] if convention == "decimal comma" else [".,", ",."]:
@@ -91,10 +93,15 @@ def _dates(text: pd.Series, convention: str) -> np.ndarray:
     return moments
 
 
+def _truths(text: pd.Series, convention: str) -> np.ndarray:
+    return text.str.lower().map({"false": 0, "true": 1, "0": 0, "1": 1}).to_numpy(np.float64)
+
+
 PARSERS: dict[str, Callable[[pd.Series, str], np.ndarray]] = {
     "number": _numbers,
     "datetime": _dates,
     "duration": _times,
+    "boolean": _truths,
 }
 
 
