@@ -2,6 +2,8 @@
 
 from .decomposition import DecomposedDetector
 from .forest import RIFIFI
+from .inseparability import InseparabilityClustering
 from .leaf_clustering import LeafClustering
+from .saving import load, save
 
-__all__ = ["RIFIFI", "DecomposedDetector", "LeafClustering"]
+__all__ = ["RIFIFI", "DecomposedDetector", "InseparabilityClustering", "LeafClustering", "load", "save"]
