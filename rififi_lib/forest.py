@@ -11,6 +11,7 @@ from .scoring import automatic_cutoff, check_contamination, cutoff_for_share, sc
 from .tables.rows import Rows
 from .trees.grow import Rule, draw_subsamples, grow_forest
 from .trees.layout import CUT, KIND_NAMES, Fences
+from .trees.pairs import dense_leaves, refuse_beyond_memory, shares_between
 from .trees.route import find_leaves, total_leaf_sizes
 
 MOST_TREES = 10_000
@@ -41,8 +42,8 @@ class RIFIFI(Detector):
         A row beyond a subsample's range by more than this share of it counts as isolated in that tree. This
         rule is ours; None gives the published score.
     contamination : "auto" or float in (0, 0.5], default="auto"
-        The share of training rows to flag. "auto" flags rows that share their leaves with under an eighth as
-        many rows as the median row does.
+        The share of training rows to flag. "auto" flags rows whose leaves are far smaller than most rows':
+        see `scoring.automatic_cutoff`.
     random_state : int, RandomState or None, default=None
     n_jobs : int or None, default=-1
         Threads; -1 is every core that the process may use. Results do not depend on it.
@@ -83,6 +84,20 @@ class RIFIFI(Detector):
         """The leaf that each row reaches in each tree, as numbered in `leaves`; shape (n_rows, n_trees)."""
         return self._per_row(self._apply, X, "tree")
 
+    def inseparability(self, X: Any, Y: Any = None) -> Any:
+        """For each row of `X` and each of `Y`, the share of trees in which both reach the same dense leaf.
+
+        `Y` defaults to `X`. The shape is (n_rows of X, n_rows of Y), and frames keep their indices. A row's
+        index with itself is below 1 unless it reaches a dense leaf in every tree.
+        """
+        tables = [self._read(X)] if Y is None else [self._read(X), self._read(Y)]
+        refuse_beyond_memory(len(tables[0]), len(tables[-1]), len(self.trees_.start) - 1)
+        leaves = [dense_leaves(self.trees_, self._apply(rows)) for rows in tables]
+        shares = shares_between(leaves[0], leaves[-1], self.n_jobs)
+        if tables[0].index is None:
+            return shares
+        return pd.DataFrame(shares, tables[0].index, tables[-1].index, copy=False)
+
     def leaves(self) -> pd.DataFrame:
         """A row for each leaf: its `tree`, its number `leaf`, and its `kind`, `size` and `depth`."""
         self._check_fitted()
@@ -117,7 +132,7 @@ class RIFIFI(Detector):
         self.fences_ = self._build_fences(low, high)
         if self.contamination == "auto":
             some_rows = subsamples[: max(1, CUTOFF_ROWS // self.max_samples_)].ravel()
-            self.offset_ = -automatic_cutoff(self._score_block(sample[some_rows]))
+            self.offset_ = -automatic_cutoff(self._score_block(sample[some_rows]), len(rows))
         else:
             self.offset_ = -cutoff_for_share(self._score(rows), self.contamination)
 

@@ -1,11 +1,9 @@
-"""From leaf sizes to scores, and from scores to a cut-off. A row is an anomaly if it scores above the cut-off."""
+"""From leaf sizes to scores, and from scores to the cut-off above which a row is an anomaly."""
 
 from numbers import Real
 from typing import Any
 
 import numpy as np
-
-COMPANY_SHARE = 1 / 8
 
 
 def score_from_leaf_sizes(total_sizes: np.ndarray, n_trees: int, n_samples: int) -> np.ndarray:
@@ -19,9 +17,15 @@ def check_contamination(contamination: Any) -> None:
         raise ValueError(f'contamination must be "auto" or a share in (0, 0.5]; got {contamination!r}.')
 
 
-def automatic_cutoff(scores: np.ndarray) -> float:
-    """Flags a row that shares its leaves with under an eighth as many rows as the median row does."""
-    return float(1 - COMPANY_SHARE * (1 - np.median(scores)))
+def automatic_cutoff(scores: np.ndarray, n_rows: int) -> float:
+    """A cut-off for RIFIFI, from a sample of the scores of a table of `n_rows` rows.
+
+    A row's company, 1 − score, is the share of a subsample in its leaves. It is flagged if its company is far
+    below the median row's, which finds many anomalies, or well below the 5th percentile, which finds a few.
+    """
+    low, median = np.quantile(1 - scores, [0.05, 0.5])
+    trust = min(1, n_rows / 1000)  # in a small table, chance gaps isolate regular rows in every tree
+    return float(1 - max(trust * median / 20, low / 5))
 
 
 def cutoff_for_share(scores: np.ndarray, share: float) -> float:

@@ -1,4 +1,4 @@
-"""One look for every figure: Okabe and Ito's colour-blind-safe palette, and a fixed colour for each method."""
+"""One look for every figure: Okabe and Ito's colour-blind-safe palette, and a colour for each method."""
 
 import zlib
 

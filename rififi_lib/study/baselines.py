@@ -45,7 +45,9 @@ class Method:
         """Fit on `X` and score the same rows. Higher is more anomalous."""
         if self.package == "isotree":
             X = scale(X)
-            return self.build(seed, sample_size=min(256, len(X)), **changes).fit(X).predict(X)
+            forest = self.build(seed, sample_size=min(256, len(X)), **changes).fit(X)
+            distinct, places = np.unique(X, axis=0, return_inverse=True)  # FCF's deep trees are slow
+            return forest.predict(distinct)[places]
         detector = self.build(seed, **changes).fit(X)
         if hasattr(detector, "decision_scores_"):
             return detector.decision_scores_

@@ -42,7 +42,7 @@ def read(name: str, settings: list[str]) -> dict[Key, list[Row]]:
     path, key_columns = FOLDER / f"{name}.csv", [*settings, "digest"]
     if not path.exists():
         return {}
-    table = pd.read_csv(path, converters=dict.fromkeys(key_columns, str), float_precision="round_trip")
+    table = pd.read_csv(path, converters=dict.fromkeys(key_columns, str))
     if list(table.columns[: len(key_columns)]) != key_columns:
         return {}
     stored: dict[Key, list[Row]] = {}

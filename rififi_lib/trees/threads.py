@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from numbers import Integral
 from typing import Any, TypeVar
 
 import joblib
@@ -39,10 +40,10 @@ def _pool(process_id: int, n_workers: int) -> ThreadPoolExecutor:
 
 def n_threads(n_jobs: int | None) -> int:
     """The number of threads that `n_jobs` asks for: None is one, -1 every core, -2 all but one."""
-    if n_jobs == 0:
-        raise ValueError("n_jobs must not be 0: use 1 for one thread, or -1 for every core.")
     if n_jobs is None:
         return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be a number of threads, or -1 for every core; got {n_jobs!r}.")
     return n_jobs if n_jobs > 0 else max(1, _allowed_cores() + 1 + n_jobs)
 
 
