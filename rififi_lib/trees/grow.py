@@ -162,7 +162,7 @@ def _grow_trees(
 ) -> None:
     half_width = np.empty(X.shape[1])
     pending = np.empty((subsamples.shape[1], 4), np.int64)  # right children: first row, end, depth, parent
-    node = last_right_turn = 0
+    node = 0
     for tree in range(len(subsamples)):
         _find_ranges(X, subsamples[tree], low[tree], high[tree])
         for column in range(len(half_width)):
@@ -189,9 +189,7 @@ def _grow_trees(
                 ISOLATION if len(rows) == 1 else DENSE if depth < rule.max_depth else DEPTH_LIMIT
             )
             trees.column[node], trees.threshold[node], trees.right[node] = 0, -np.inf, node - root
-            for ancestor in range(last_right_turn, node + 1):
-                trees.leftmost[ancestor] = node - root
-            node = last_right_turn = node + 1
+            node += 1
             if not n_pending:
                 break
             n_pending -= 1
@@ -229,7 +227,7 @@ def grow_forest(
 
     def grow_block(first: int, end: int) -> Trees:
         block = slice(first, end)
-        dtypes = (np.uint32, np.float64, np.uint32, np.uint32, np.int32, np.int32, np.int8)
+        dtypes = (np.uint32, np.float64, np.uint32, np.int32, np.int32, np.int8)
         nodes = [np.empty((end - first) * most_nodes, dtype) for dtype in dtypes]
         trees = Trees(np.zeros(end - first + 1, np.int64), *nodes)
         search = Search(

@@ -19,7 +19,6 @@ class Trees(NamedTuple):
     column: np.ndarray  # (n_nodes,) 0 at a leaf
     threshold: np.ndarray  # (n_nodes,) -inf at a leaf, so that every row goes "right"
     right: np.ndarray  # (n_nodes,) the right child's number; a leaf is its own
-    leftmost: np.ndarray  # (n_nodes,) the leaf reached by always going left
     size: np.ndarray  # (n_nodes,) subsample rows in the node
     depth: np.ndarray  # (n_nodes,)
     kind: np.ndarray  # (n_nodes,) CUT, ISOLATION, DENSE or DEPTH_LIMIT

@@ -10,18 +10,19 @@ from .threads import kernel, read_only
 
 TILE_ROWS = 512  # enough to keep the vector units busy
 TILE_VALUES = 2**16  # few enough to stay in the core's own cache
-ROWS_PER_STEP = 11  # a sweep compares about this many rows in the time a walk moves one
+MOST_SWEPT_CUTS = 400  # where sweeping a full tile takes as long as walking it
 
 
 @kernel
-def _new_tile(n_rows: int, n_columns: int) -> tuple[np.ndarray, int]:
-    """Room for some rows, column by column, and how many rows that is."""
-    tile_rows = min(n_rows, TILE_ROWS, max(64, TILE_VALUES // n_columns // 64 * 64))
+def _workspace(n_rows: int, n_columns: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """A tile, which holds some rows column by column, a stack as wide, and how many rows that is."""
+    tile_rows = max(1, min(n_rows, TILE_ROWS, max(64, TILE_VALUES // n_columns // 64 * 64)))
     # Columns start on a cache line, an odd number of lines apart so that they do not evict each other.
     width = ((tile_rows + 7) // 8 | 1) * 8 if tile_rows >= 8 else tile_rows
     space = np.empty(n_columns * width + 8)
     start = 8 - np.int64(space.ctypes.data) % 64 // 8
-    return space[start : start + n_columns * width].reshape(n_columns, width), max(tile_rows, 1)
+    tile = space[start : start + n_columns * width].reshape(n_columns, width)
+    return tile, np.empty((MOST_SWEPT_CUTS, width), np.int32), tile_rows
 
 
 @kernel
@@ -41,45 +42,74 @@ def _load(values: np.ndarray, strides: tuple[int, int], first: int, n_rows: int,
 
 
 @kernel
-def _sweep(tile: np.ndarray, n_rows: int, trees: Trees, root: int, end: int, leaf: np.ndarray) -> None:
-    """Apply each cut in turn to all rows. A row holds the leftmost leaf that it can still reach."""
-    for row in range(n_rows):
-        leaf[row] = trees.leftmost[root]
-    for node in range(root, end):
-        if trees.kind[node] == CUT:
-            column, threshold = trees.column[node], trees.threshold[node]
-            left, right = trees.leftmost[node], trees.leftmost[root + trees.right[node]]
+def _sweep(
+    tile: np.ndarray, n_rows: int, trees: Trees, tree: int, label: np.ndarray, stack: np.ndarray
+) -> None:
+    """Apply each cut to all rows, children first. The stack holds the labels from each finished subtree."""
+    root, n_stacked = trees.start[tree], 0
+    for node in range(trees.start[tree + 1] - root - 1, -1, -1):
+        if trees.kind[root + node] != CUT:
+            continue
+        column, threshold, right = (
+            trees.column[root + node],
+            trees.threshold[root + node],
+            trees.right[root + node],
+        )
+        left_is_leaf, right_is_leaf = trees.kind[root + node + 1] != CUT, trees.kind[root + right] != CUT
+        left_label, right_label = label[node + 1], label[right]
+        n_stacked += left_is_leaf + right_is_leaf - 1
+        top, above = np.uint32(n_stacked - 1), np.uint32(n_stacked)  # unsigned, to skip wrap-around checks
+        if left_is_leaf and right_is_leaf:
             for row in range(n_rows):
-                leaf[row] = right if (leaf[row] == left) & (tile[column, row] >= threshold) else leaf[row]
+                stack[top, row] = left_label if tile[column, row] < threshold else right_label
+        elif left_is_leaf:
+            for row in range(n_rows):
+                if tile[column, row] < threshold:
+                    stack[top, row] = left_label
+        elif right_is_leaf:
+            for row in range(n_rows):
+                if tile[column, row] >= threshold:
+                    stack[top, row] = right_label
+        else:
+            for row in range(n_rows):
+                from_left, from_right = stack[above, row], stack[top, row]
+                stack[top, row] = from_left if tile[column, row] < threshold else from_right
 
 
 @kernel
-def _walk(tile: np.ndarray, n_rows: int, trees: Trees, root: int, end: int, leaf: np.ndarray) -> None:
+def _walk(
+    tile: np.ndarray, n_rows: int, trees: Trees, tree: int, label: np.ndarray, stack: np.ndarray
+) -> None:
     """Move all rows down one level at a time, until none moves."""
-    column, threshold, right = trees.column[root:end], trees.threshold[root:end], trees.right[root:end]
+    root, moved = trees.start[tree], 1
     for row in range(n_rows):
-        leaf[row] = 0
-    moved = True
+        stack[0, row] = 0
     while moved:
-        moved = False
+        moved = 0
         for row in range(n_rows):
-            node = leaf[row]
-            # Arithmetic, because a branch here would be mispredicted half of the time.
-            goes_right = np.uint32(tile[column[node], row] >= threshold[node])
-            leaf[row] = node + np.uint32(1) + goes_right * (right[node] - node - np.uint32(1))
-            moved |= leaf[row] != node
+            node = stack[0, row]
+            at = np.uint64(root + node)
+            # A sign bit picks the child, as a branch would often be mispredicted. Adding 0 clears that of -0.
+            goes_left = (
+                np.float64(tile[trees.column[at], row] - trees.threshold[at] + 0.0).view(np.int64) >> 63
+            )
+            child = trees.right[at] + (goes_left & (node + 1 - trees.right[at]))
+            stack[0, row] = child
+            moved |= child ^ node
+    for row in range(n_rows):
+        stack[0, row] = label[np.uint32(stack[0, row])]
 
 
 @kernel
-def _descend(tile: np.ndarray, n_rows: int, trees: Trees, tree: int, leaf: np.ndarray) -> None:
-    """A sweep costs a little for each cut, and a walk more for each level: take the cheaper."""
-    root, end = trees.start[tree], trees.start[tree + 1]
-    n_cuts = (end - root) // 2
-    n_levels = 2 * np.log2(n_cuts + 1.0) + 1
-    if n_cuts * (n_rows + 64) < ROWS_PER_STEP * n_levels * n_rows:
-        _sweep(tile, n_rows, trees, root, end, leaf)
+def _descend(
+    tile: np.ndarray, n_rows: int, trees: Trees, tree: int, label: np.ndarray, stack: np.ndarray
+) -> None:
+    """Put the `label` of each row's leaf in ``stack[0]``, by a sweep for small trees and a walk for large."""
+    n_cuts = (trees.start[tree + 1] - trees.start[tree]) // 2
+    if 0 < n_cuts * (n_rows + 64) < MOST_SWEPT_CUTS * n_rows:
+        _sweep(tile, n_rows, trees, tree, label, stack)
     else:
-        _walk(tile, n_rows, trees, root, end, leaf)
+        _walk(tile, n_rows, trees, tree, label, stack)
 
 
 @kernel
@@ -110,37 +140,39 @@ def _total_leaf_sizes(
 ) -> np.ndarray:
     n_columns, n_trees = fences.low.shape
     totals = np.zeros(n_rows, np.int64)
-    tile, tile_rows = _new_tile(n_rows, n_columns)
-    leaf = np.empty(tile_rows, np.uint32)
+    tile, stack, tile_rows = _workspace(n_rows, n_columns)
     far, far_rows = np.empty((tile_rows, n_trees), np.bool_), np.empty(tile_rows + 1, np.uint32)
     for first in range(0, n_rows, tile_rows):
         total = totals[first : first + tile_rows]
         _load(values, strides, first, len(total), tile)
         n_far = _mark_far(tile, len(total), fences, far, far_rows)
         for tree in range(n_trees):
-            _descend(tile, len(total), trees, tree, leaf)
-            size = trees.size[trees.start[tree] :]
+            _descend(tile, len(total), trees, tree, trees.size[trees.start[tree] :], stack)
             for row in range(len(total)):
-                total[row] += size[leaf[row]]
+                total[row] += stack[0, row]
             for place in range(n_far):
                 far_row = far_rows[place]
-                total[far_row] -= far[far_row, tree] * (size[leaf[far_row]] - 1)
+                total[far_row] -= far[far_row, tree] * (stack[0, far_row] - 1)
     return totals
 
 
 @kernel
 def _find_leaves(
-    values: np.ndarray, strides: tuple[int, int], n_columns: int, trees: Trees, leaves: np.ndarray
+    values: np.ndarray,
+    strides: tuple[int, int],
+    n_columns: int,
+    trees: Trees,
+    numbers: np.ndarray,
+    leaves: np.ndarray,
 ) -> None:
-    tile, tile_rows = _new_tile(len(leaves), n_columns)
-    leaf = np.empty(tile_rows, np.uint32)
+    tile, stack, tile_rows = _workspace(len(leaves), n_columns)
     for first in range(0, len(leaves), tile_rows):
         found = leaves[first : first + tile_rows]
         _load(values, strides, first, len(found), tile)
         for tree in range(leaves.shape[1]):
-            _descend(tile, len(found), trees, tree, leaf)
+            _descend(tile, len(found), trees, tree, numbers, stack)
             for row in range(len(found)):
-                found[row, tree] = leaf[row]
+                found[row, tree] = stack[0, row]
 
 
 def _flatten(X: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
@@ -159,4 +191,6 @@ def total_leaf_sizes(X: np.ndarray, trees: Trees, fences: Fences) -> np.ndarray:
 
 def find_leaves(X: np.ndarray, trees: Trees, leaves: np.ndarray) -> None:
     """Fill int32 `leaves`, of shape (n_rows, n_trees), with the node where each row of `X` ends."""
-    _find_leaves(*_flatten(X), X.shape[1], trees, leaves)
+    _find_leaves(
+        *_flatten(X), X.shape[1], trees, np.arange(np.diff(trees.start).max(), dtype=np.int32), leaves
+    )
