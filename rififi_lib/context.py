@@ -1,0 +1,186 @@
+"""Anomalies in context: each row against the regular rows nearest to it. The method is ours, not published."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_random_state
+
+from .base import Detector, check_integer
+from .explanation import Assessment, Explainer, Explanations
+from .forest import RIFIFI
+from .leaf_clustering import MOST_CLUSTERS
+from .neighbours import MOST_REFERENCES, compare
+from .profiles import describe, learn_profiles, tail_shares
+from .scoring import check_contamination, cutoff_for_share
+from .structure import CORE_SHARE, find_references, learn_units, quantiles
+from .tables.rows import Rows
+from .trees.threads import read_only
+
+RARE_SHARE = 0.01
+MOST_RARITY = 2.0  # of an unseen category, and of a gap in an otherwise complete column
+
+
+class ContextualDetector(Detector):
+    """Clusters, anomalies and the reason for each, from one model.
+
+    On a sample of the table, a RIFIFI forest picks the regular core that sets each column's unit, and the
+    method of `LeafClustering` finds the clusters. Some hundred rows are kept as references. A row's score is
+    its distance from the references nearest to it, in the spread of their cluster, plus the rarity of its
+    rarest category or gap. Scores are scaled so that the automatic cut-off is 1.
+
+    Parameters
+    ----------
+    n_clusters : int or None, default=None
+        None finds the number. A cluster that consists mostly of anomalies is dropped in either case.
+    contamination : "auto" or float in (0, 0.5], default="auto"
+        The share of training rows to flag. "auto" flags rows that stand clear of the rest, and up to a
+        twentieth of the rows if they lie farther out than a Gaussian cluster's would.
+    random_state : int, RandomState or None, default=None
+    n_jobs : int or None, default=-1
+        Threads; -1 is every core that the process may use. Results do not depend on it.
+
+    Attributes
+    ----------
+    labels_ : ndarray or Series of shape (n_rows,)
+        Each fitted row's cluster, or -1 for an anomaly.
+    n_clusters_ : int
+    references_ : References
+        Up to 2,048 training rows, and the columns' units.
+    profiles_ : Profiles
+        Each cluster's usual ranges.
+    offset_ : float
+        Minus the cut-off on `anomaly_score`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        contamination: Any = "auto",
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.contamination = contamination
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit_predict(self, X: Any, y: None = None) -> Any:
+        """Fit, and give -1 for each anomaly and +1 for each regular row, of shape (n_rows,)."""
+        return 2 * (self.fit(X).labels_ >= 0) - 1
+
+    def predict_cluster(self, X: Any) -> Any:
+        """Each row's cluster, or -1 for an anomaly, as in `labels_`; shape (n_rows,)."""
+        return self._per_row(lambda rows: self._label(*self._score_and_place(rows)), X, "cluster")
+
+    def describe_clusters(self) -> pd.DataFrame:
+        """A row for each cluster: its `size`, and the `low` and `high` between which 90% of each column lies.
+
+        A column of categories has its `commonest` instead.
+        """
+        self._check_fitted()
+        return describe(self.profiles_, self.cluster_sizes_, self.encoding_.features)
+
+    def explain(self, X: Any) -> Explanations:
+        """Each row's score, cluster and kind, the columns to blame, and a reason for each anomaly."""
+        rows = self._read(X)
+        fitted = self.encoding_.features, self.references_, self.profiles_, self.overall_, -self.offset_
+        explainer = Explainer(*fitted, assess=self._assess)
+        return Explanations(rows, lambda start, stop: self._values(rows, start, stop), explainer, self.n_jobs)
+
+    def _check_parameters(self) -> None:
+        if self.n_clusters is not None:
+            check_integer("n_clusters", self.n_clusters, 1, MOST_CLUSTERS)
+        check_contamination(self.contamination)
+
+    def _fit(self, rows: Rows) -> None:
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        self._learn_rarity(len(rows))
+        drawn = rng.choice(len(rows), min(len(rows), MOST_REFERENCES), replace=False)
+        sample = self._ranked(
+            rows.take(drawn.repeat(2) if len(rows) == 1 else drawn)
+        )  # one needs a neighbour
+        ranges = self.encoding_.high - self.encoding_.low
+        units = learn_units(sample, self._find_core(sample, rng), self.categorical_, ranges)
+        self.references_, self.farthest_ = find_references(sample, units, self.n_clusters, rng, self.n_jobs)
+        self._learn_profiles(sample)
+
+        scores, clusters = self._score_and_place(rows)
+        self.offset_ = -1.0 if self.contamination == "auto" else -cutoff_for_share(scores, self.contamination)
+        labels = self._label(scores, clusters)
+        self.cluster_sizes_ = np.bincount(labels + 1, minlength=self.n_clusters_ + 1)[1:]
+        self.labels_ = rows.like(labels, "cluster")
+
+    def _learn_rarity(self, n_rows: int) -> None:
+        """For each rank of each categorical feature, 1 if it is just rare enough to flag a row by itself."""
+        features, rare = self.encoding_.features, max(RARE_SHARE, 1 / n_rows)
+        self.categorical_ = [j for j, feature in enumerate(features) if feature.kind == "category"]
+        tails = (tail_shares(np.append(features[j].shares * n_rows, 0).round()) for j in self.categorical_)
+        self.rarity_ = [np.append(rare / np.maximum(tail, rare / MOST_RARITY), 0) for tail in tails]
+
+    def _find_core(self, sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The rows that the forest finds most regular."""
+        filled = np.nan_to_num(np.where(np.isnan(sample), quantiles(sample, 0.5), sample))
+        forest = RIFIFI(random_state=rng.integers(2**31 - 1), n_jobs=self.n_jobs)
+        scores = forest.fit(filled).anomaly_score(filled)
+        return scores <= np.quantile(scores, CORE_SHARE)
+
+    def _learn_profiles(self, sample: np.ndarray) -> None:
+        """Describe the clusters by their regular rows. A cluster of anomalies is dropped."""
+        scores, _, (_, _, _, clusters) = self._assess(sample)
+        references, features, regular = (
+            self.references_,
+            self.encoding_.features,
+            scores <= max(1, scores.min()),
+        )
+        n_regular = np.bincount(clusters, regular)
+        kept = np.flatnonzero((2 * n_regular > np.bincount(clusters)) | (n_regular == n_regular.max()))
+        self.profiles_ = learn_profiles(
+            [sample[regular & (clusters == c)] for c in kept], references.units, features
+        )
+        self.overall_ = learn_profiles([sample], references.units, features)
+        self.n_clusters_ = len(kept)
+        renumbered = np.searchsorted(kept, references.cluster)
+        clusters = np.where(
+            np.isin(references.cluster, kept), renumbered, self.profiles_.nearest(references.rows)
+        )
+        self.references_ = references._replace(cluster=clusters, stretch=references.stretch[kept])
+
+    def _ranked(self, block: np.ndarray) -> np.ndarray:
+        """The block in C order, with each category's rank in place of its code."""
+        values = np.array(block, order="C") if self.categorical_ else np.require(block, requirements="CA")
+        for j in self.categorical_:
+            values[:, j] = np.where(
+                np.isnan(block[:, j]), np.nan, self.encoding_.features[j].ranks(block[:, j])
+            )
+        return values
+
+    def _values(self, rows: Rows, start: int, stop: int) -> np.ndarray:
+        block = rows.block(start, stop)
+        rows.refuse_infinite(block)
+        return self._ranked(block)
+
+    def _assess(self, values: np.ndarray) -> Assessment:
+        comparison, gaps = compare(read_only(values), self.references_), np.isnan(values)
+        if not (self.categorical_ or gaps.any()):
+            return Assessment(comparison.distance / self.farthest_, 0.0, comparison)
+        rarity = MOST_RARITY * (gaps & self.encoding_.complete)
+        for j, by_rank in zip(self.categorical_, self.rarity_, strict=True):
+            rarity[:, j] += by_rank[np.where(gaps[:, j], -1, values[:, j]).astype(np.int64)]
+        return Assessment(comparison.distance / self.farthest_ + rarity.max(axis=1), rarity, comparison)
+
+    def _score_and_place(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        scores, clusters = np.empty(len(rows)), np.empty(len(rows), np.int64)
+
+        def assess(start: int, stop: int) -> None:
+            scores[start:stop], _, comparison = self._assess(self._values(rows, start, stop))
+            clusters[start:stop] = comparison.cluster
+
+        rows.map(assess, self.n_jobs)
+        return scores, clusters
+
+    def _score(self, rows: Rows) -> np.ndarray:
+        return self._score_and_place(rows)[0]
+
+    def _label(self, scores: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+        return np.where(scores > -self.offset_, -1, clusters)
