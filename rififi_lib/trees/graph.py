@@ -7,7 +7,8 @@ import numpy as np
 
 from .threads import kernel
 
-STRENGTH, MUTUAL, LINKS = range(3)  # the columns of `Graph.weights`
+N_WEIGHTS = 4
+STRENGTH, MUTUAL, LINKS, RADIUS = range(N_WEIGHTS)  # the columns of `Graph.weights`
 SCANNED_ROWS = 256  # tried one by one for a row with gaps, which the trees cannot route
 
 
@@ -16,7 +17,7 @@ class Graph(NamedTuple):
 
     start: np.ndarray  # (n_rows + 1,) where each row's links begin
     target: np.ndarray  # (n_links,)
-    weights: np.ndarray  # (n_links, 3)
+    weights: np.ndarray  # (n_links, N_WEIGHTS)
 
 
 class Merges(NamedTuple):
@@ -24,17 +25,16 @@ class Merges(NamedTuple):
 
     pair: np.ndarray  # (n_rows - 1, 2) the second group joins the first
     size: np.ndarray  # (n_rows - 1, 2)
-    border: np.ndarray  # (n_rows - 1, 3) the weights of the links between the two, summed
-    section: np.ndarray  # (n_rows - 1,) the largest mutual weight across an earlier merge, in the thinner one
-    following: np.ndarray  # (n_rows,) each row's successor in a list in which every group is a stretch
+    border: np.ndarray  # (n_rows - 1, N_WEIGHTS) summed over the links between the two
+    section: np.ndarray  # (n_rows - 1,) the widest mutual border inside a group, in the thinner of the two
+    order: np.ndarray  # (n_rows,) the rows, listed so that every group is one stretch
 
 
 @kernel
-def nearest_rows(columns: np.ndarray, first: int, neighbours: np.ndarray) -> None:
-    """Fill `neighbours` with the nearest rows to rows `first`, `first + 1`, ..., the nearest first."""
+def nearest_rows(columns: np.ndarray, first: int, neighbours: np.ndarray, squares: np.ndarray) -> None:
+    """From row `first` on, write each row's neighbours, the nearest first, and their squared distances."""
     n_rows, k = columns.shape[1], neighbours.shape[1]
     distance = np.full((n_rows + k - 1) // k * k, np.inf, np.float32)
-    best = np.empty(k, np.float32)
     for row in range(first, first + len(neighbours)):
         for other in range(n_rows):
             distance[other] = 0
@@ -44,6 +44,7 @@ def nearest_rows(columns: np.ndarray, first: int, neighbours: np.ndarray) -> Non
                 distance[other] += (columns[column, other] - x) * (columns[column, other] - x)
         distance[row] = np.inf
         # The minima of k separate sets of rows bound the k-th distance, and take only vector steps to find.
+        best = squares[row - first]
         best[:] = np.inf
         for start in range(0, len(distance), k):
             stretch = distance[start : start + k]
@@ -104,7 +105,7 @@ def _pool_links(name: int, group: np.ndarray, graph: Graph, chain: np.ndarray, s
             slot[other] = chain[last] = link
             last = link
         elif other != name:
-            for kind in range(3):
+            for kind in range(N_WEIGHTS):
                 weights[slot[other], kind] += weights[link, kind]
         link = chain[link]
     chain[last] = -1
@@ -118,7 +119,8 @@ def merge_groups(graph: Graph, volume: np.ndarray, smallest: int, merges: Merges
     Groups of under `smallest` rows go first. The graph must be connected; it and `volume` are used up.
     """
     n_rows, n_links = len(volume), len(graph.target)
-    group, last_row, slot = np.arange(n_rows), np.arange(n_rows), np.full(n_rows, -1)
+    group, last_row = np.arange(n_rows), np.arange(n_rows)
+    next_row, slot = np.full(n_rows, -1), np.full(n_rows, -1)
     size, section, chain = np.ones(n_rows, np.int64), np.zeros(n_rows), np.arange(1, n_links + n_rows + 1)
     for row in range(n_rows):
         chain[n_links + row], chain[graph.start[row + 1] - 1] = graph.start[row], -1
@@ -142,33 +144,36 @@ def merge_groups(graph: Graph, volume: np.ndarray, smallest: int, merges: Merges
             b, border = graph.target[best_link], graph.weights[best_link]
             merges.pair[step, 0], merges.pair[step, 1] = a, b
             merges.size[step, 0], merges.size[step, 1] = size[a], size[b]
-            for kind in range(3):
+            for kind in range(N_WEIGHTS):
                 merges.border[step, kind] = border[kind]
             merges.section[step] = min(section[a], section[b])
             section[a] = max(section[a], section[b], border[MUTUAL])
             size[a], volume[a] = size[a] + size[b], volume[a] + volume[b]
             chain[last_link] = chain[n_links + b]
-            merges.following[last_row[a]], last_row[a] = b, last_row[b]
+            next_row[last_row[a]], last_row[a] = b, last_row[b]
             while b >= 0:
-                group[b], b = a, merges.following[b]
+                group[b], b = a, next_row[b]
             step += 1
         heapq.heappush(queue, (-best, a))
+    for place in range(n_rows):
+        merges.order[place] = next_row[merges.order[place - 1]] if place else group[0]
 
 
 @kernel
-def valley_depth(points: np.ndarray, following: np.ndarray, first: int, n_first: int, n_second: int) -> float:
-    """By how many standard errors rows are scarcer between two groups' means than around either mean."""
-    rows, n_columns = np.full(n_first + n_second, first), points.shape[1]
-    for place in range(1, len(rows)):
-        rows[place] = following[rows[place - 1]]
+def valley_depth(points: np.ndarray, n_first: int) -> float:
+    """By how many standard errors the points are scarcer between two groups' means than around either mean.
+
+    The first `n_first` points are one group. Columns in which the groups are narrow count for more.
+    """
+    n_points, n_columns = points.shape
     means, spread = np.zeros((2, n_columns)), np.zeros(n_columns)
-    for place, row in enumerate(rows):
-        side, weight = (0, 1 / n_first) if place < n_first else (1, 1 / n_second)
+    for row in range(n_points):
+        side, weight = (0, 1 / n_first) if row < n_first else (1, 1 / (n_points - n_first))
         for column in range(n_columns):
             means[side, column] += weight * points[row, column]
-    for place, row in enumerate(rows):
+    for row in range(n_points):
         for column in range(n_columns):
-            spread[column] += (points[row, column] - means[int(place >= n_first), column]) ** 2
+            spread[column] += (points[row, column] - means[int(row >= n_first), column]) ** 2
     floor, length = 0.05 * spread.sum() / n_columns, 0.0
     direction = np.empty(n_columns)
     for column in range(n_columns):
@@ -176,7 +181,7 @@ def valley_depth(points: np.ndarray, following: np.ndarray, first: int, n_first:
         direction[column] = step / (spread[column] + floor)
         length += direction[column] * step
     counts = np.zeros(8)  # of bins a sixth of the way long; the means lie at the ends of bins 0 and 6
-    for row in rows:
+    for row in range(n_points):
         position = 0.0
         for column in range(n_columns):
             position += (points[row, column] - means[0, column]) * direction[column]
@@ -184,7 +189,8 @@ def valley_depth(points: np.ndarray, following: np.ndarray, first: int, n_first:
             counts[int(6 * position / length + 1)] += 1
     peak = min(counts[0] + counts[1], counts[6] + counts[7])
     valley = min(counts[2] + counts[3], counts[3] + counts[4], counts[4] + counts[5])
-    return np.sqrt(2 * peak) - np.sqrt(2 * valley)  # the root of a Poisson count has a variance of 1/4
+    # Even an arc of one density looks about a fifth thinner in the middle when it is seen from the side.
+    return max(np.sqrt(2 * 0.8 * peak) - np.sqrt(2 * valley), 0.0)  # a Poisson count's root has variance 1/4
 
 
 @kernel
