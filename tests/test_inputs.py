@@ -10,10 +10,10 @@ import pytest
 from scipy import sparse, stats
 from sklearn.utils.estimator_checks import check_estimator
 
-from rififi_lib import RIFIFI
+from rififi_lib import RIFIFI, ContextualDetector, LeafClustering
 
-DETECTORS = [RIFIFI]
-ESTIMATORS = [*DETECTORS]
+DETECTORS = [RIFIFI, ContextualDetector]
+ESTIMATORS = [*DETECTORS, LeafClustering]
 
 detectors = pytest.mark.parametrize("kind", DETECTORS)
 estimators = pytest.mark.parametrize("kind", ESTIMATORS)
