@@ -8,6 +8,7 @@ from typing import Any
 import nbformat
 import papermill
 from nbconvert import HTMLExporter
+from traitlets.config import Config
 
 from .page import assigned_names
 from .paths import NOTEBOOKS
@@ -39,6 +40,8 @@ def execute(source: Path, target: Path, parameters: Mapping[str, Any], progress:
         cwd=target.parent,
         progress_bar=progress and {"desc": f"{source.stem:<32}", "unit": "cell"},
         request_save_on_cell_execute=False,
+        shutdown_kernel="immediate",
+        config=Config({"KernelManager": {"transport_encryption": "auto"}}),
     )
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec, "language_info": {"name": "python"}}
     for cell in notebook.cells:

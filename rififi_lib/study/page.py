@@ -75,5 +75,5 @@ def provenance(*runs: pd.DataFrame) -> str:
 def figure(name: str) -> None:
     """Show the current figure. Under `rififi reproduce`, also save it as ``figures/<name>.png``."""
     if folder := os.environ.get(FIGURES_VARIABLE):
-        plt.savefig(Path(folder) / f"{name}.png", dpi=160, metadata={"Software": None})
+        plt.savefig(Path(folder) / f"{name}.png", dpi=160, bbox_inches="tight", metadata={"Software": None})
     plt.show()
