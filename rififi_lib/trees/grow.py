@@ -59,11 +59,17 @@ def draw_subsamples(n_rows: int, n_samples: int, states: np.ndarray) -> np.ndarr
 def _find_ranges(X: np.ndarray, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
     for column in range(len(low)):
         low[column], high[column] = np.inf, -np.inf
-    for row in rows:
+    last = len(rows) - 1
+    for place in range(0, len(rows), 4):  # four rows for each update, which wide tables need
+        a, b, c, d = (
+            rows[place],
+            rows[min(place + 1, last)],
+            rows[min(place + 2, last)],
+            rows[min(place + 3, last)],
+        )
         for column in range(len(low)):
-            x = X[row, column]
-            low[column] = x if x < low[column] else low[column]
-            high[column] = x if x > high[column] else high[column]
+            low[column] = min(low[column], X[a, column], X[b, column], X[c, column], X[d, column])
+            high[column] = max(high[column], X[a, column], X[b, column], X[c, column], X[d, column])
 
 
 @kernel

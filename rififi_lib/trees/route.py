@@ -27,18 +27,14 @@ def _workspace(n_rows: int, n_columns: int) -> tuple[np.ndarray, np.ndarray, int
 
 @kernel
 def _load(values: np.ndarray, strides: tuple[int, int], first: int, n_rows: int, tile: np.ndarray) -> None:
-    """Copy rows into the tile, reading them in the order in which they lie in memory."""
+    """Copy rows into the tile. Rows in C order go a few at a time, which keeps both sides in the cache."""
     row_step, column_step = strides
-    if row_step == 1:
+    group = n_rows if row_step == 1 else 16
+    for start in range(0, n_rows, group):
         for column in range(len(tile)):
-            source = values[first + column * column_step :]
-            for row in range(n_rows):
-                tile[column, row] = source[row]
-    else:
-        for row in range(n_rows):
-            source = values[(first + row) * row_step :]
-            for column in range(len(tile)):
-                tile[column, row] = source[column]
+            source = (first + start) * row_step + column * column_step
+            for row in range(min(group, n_rows - start)):
+                tile[column, np.uint64(start + row)] = values[np.uint64(source + row * row_step)]
 
 
 @kernel
