@@ -46,7 +46,7 @@ class TableEstimator(BaseEstimator):
         return np.array(self.encoding_.names, dtype=object)
 
     def fit(self, X: Any, y: None = None) -> Self:
-        """Learn from `X`, an array or frame of shape (n_rows, n_columns), or a sample if it is Dask's."""
+        """Learn from `X`, an array or frame of shape (n_rows, n_columns); from a sample, with Dask."""
         n_threads(self.n_jobs)  # small tables start no threads, and would let a bad n_jobs pass
         self._check_parameters()
         X, n_population = draw_sample(X) if is_dask(X) else (X, None)

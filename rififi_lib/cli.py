@@ -9,9 +9,12 @@ import yaml
 
 def _reproduce(args: argparse.Namespace) -> None:
     from .study.reproduce import reproduce
+    from .study.scorecard import as_text, scorecard
 
     parameters = {name: yaml.safe_load(value) for name, value in args.parameters}
     page = reproduce(args.notebooks, args.out, parameters, args.full, args.refresh)
+    if page.name == "index.html":  # the overview ran
+        print(as_text(scorecard()))
     print(f"Open {page}")
 
 
@@ -20,6 +23,30 @@ def _download(args: argparse.Namespace) -> None:
 
     fetch_all()
     print(f"The data sets are in {cache_folder()}")
+
+
+def _report(args: argparse.Namespace) -> None:
+    from .report.command import report
+
+    print(f"Open {report(**{name: value for name, value in vars(args).items() if name != 'run'})}")
+
+
+def _add_report(report: argparse.ArgumentParser) -> None:
+    report.set_defaults(run=_report)
+    add = report.add_argument
+    add("file", type=Path, metavar="FILE", help="CSV, TSV, Excel or Parquet")
+    add("--out", type=Path, default=Path("report"), metavar="DIR", help="where to write (default: report)")
+    add("--columns", nargs="+", action="extend", metavar="NAME", help="use only these columns")
+    add("--exclude", nargs="+", action="extend", metavar="NAME", help="do not use these columns")
+    add("--seed", type=int, metavar="N", help="of the random numbers (default: 0)")
+    add("--clusters", type=int, metavar="N", help="the number of clusters (default: found)")
+    add("--contamination", type=float, metavar="SHARE", help="the share of rows to flag (default: found)")
+    add("--model", type=Path, metavar="FILE", help="score with an earlier report's model.npz")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the largest)")
+    add("--header", type=int, metavar="N", help="the non-empty row with the column names, or 0 for none")
+    add("--encoding", metavar="NAME", help="of a text file (default: UTF-8, UTF-16 or Windows-1252)")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, where the numbers do not show it")
+    add("--first", choices=["day", "month"], help="what dates begin with, where they do not show it")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,6 +69,8 @@ def _parser() -> argparse.ArgumentParser:
         help="set a parameter",
     )
     add("--refresh", action="store_true", help="also replace the committed notebooks and figures")
+
+    _add_report(commands.add_parser("report", help="find the clusters and anomalies in your own table"))
 
     download = commands.add_parser("download", help="fetch the data sets that are not bundled")
     download.set_defaults(run=_download)

@@ -81,7 +81,7 @@ def test_column_names(text, header, names, n_rows, tmp_path):
 def test_whatever_is_not_taken_at_its_word_is_noted(tmp_path):
     cells, notes = read_file(written(tmp_path, GERMAN + "Total;;5\n"))
     assert notes[-1] == "Not taken as data: 'Total, 5'."
-    assert typed(cells, {}, [])[1]["price"] == "decimal comma; 1 cell(s) such as 'n/a' read as gaps"
+    assert typed(cells, {}, [])[1]["price"] == "decimal comma; text such as 'n/a' is read as a gap (1×)"
 
 
 def test_options_settle_what_the_file_does_not(tmp_path):

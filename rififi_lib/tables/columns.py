@@ -60,12 +60,14 @@ def seconds(values: Any) -> np.ndarray:
     return np.where(times.isna(), np.nan, times.asi8 / ticks)
 
 
-@intrinsic
-def _pointer(typing_context: Any, address: Any) -> Any:
+def _as_pointer(typing_context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
 
     return numba.types.voidptr(address), generate
+
+
+_pointer: Any = intrinsic(_as_pointer)
 
 
 @kernel

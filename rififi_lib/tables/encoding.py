@@ -62,11 +62,13 @@ class Encoding(NamedTuple):
         for place, feature, low, high, n_gaps in zip(
             self.used, self.features, self.low, self.high, self.n_gaps, strict=True
         ):
-            values = f"{feature.format(low)} to {feature.format(high)}" if n_gaps < self.n_rows else ""
+            values = " to ".join(map(feature.format, sorted({low, high}))) if n_gaps < self.n_rows else ""
             if names := feature.categories:
-                values = ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if names[5:] else "")
+                values = ", ".join(map(repr, names[:5])) + (
+                    f" and {len(names) - 5:,} more" if names[5:] else ""
+                )
             note = "; ".join(filter(None, [feature.convention, feature.remark]))
-            table[place] = {"read as": feature.kind, "gaps": str(n_gaps), "values": values, "note": note}
+            table[place] = {"read as": feature.kind, "gaps": f"{n_gaps:,}", "values": values, "note": note}
         index = pd.Index(self.names, name="column")
         return pd.DataFrame(table, index, ["read as", "gaps", "values", "note"]).fillna("")
 
@@ -80,7 +82,7 @@ def learn_encoding(X: Any, n_jobs: int | None, n_population: int | None = None) 
     names = given_names or [f"x{column}" for column in range(n_columns)]
     if isinstance(values, np.ndarray):
         kind = "boolean" if values.dtype == bool else "number"
-        features, reasons = [Feature(name, kind) for name in names], {}
+        features, reasons = [Feature(name, kind) for name in names], dict[int, str]()
     else:
         features, reasons = _learn_features(names, values)
     used = np.delete(np.arange(n_columns), list(reasons))

@@ -73,7 +73,7 @@ def _refuse_long_rows(surplus: pd.DataFrame) -> None:
 def _names(cells: pd.Series | list[float]) -> list[str]:
     names: dict[str, None] = {}
     for place, cell in enumerate(cells, 1):
-        name = f"column {place}" if pd.isna(cell) else " ".join(cell.split())
+        name = f"column {place}" if pd.isna(cell) else " ".join(str(cell).split())
         while name in names:
             name += f" ({place})"
         names[name] = None
@@ -108,6 +108,7 @@ def typed(
             micros = {"datetime": "M8[us]", "duration": "m8[us]"}.get(feature.kind)
             table[name] = np.round(values * 1e6).astype(micros) if micros else values
         lost = texts[name][table[name].isna()].dropna()
-        remark = f"{len(lost):,} cell(s) such as {lost.iloc[0]!r} read as gaps" if len(lost) else ""
-        notes[name] = "; ".join(filter(None, [feature.convention, units.get(name), remark]))
+        remark = f"text such as {lost.iloc[0]!r} is read as a gap ({len(lost):,}×)" if len(lost) else ""
+        convention = feature.convention.replace("decimal point", "")  # it goes without saying
+        notes[name] = "; ".join(filter(None, [convention, units.get(name), remark]))
     return table, notes

@@ -61,7 +61,8 @@ def _numbers(text: pd.Series, convention: str) -> np.ndarray:
     text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
     numbers = np.full(len(text), np.nan)
     # The convention only breaks ties: 2,5 is two and a half in any table.
-    for mark, other in [",.", ".,"] if convention == "decimal comma" else [".,", ",."]:
+    marks = ",." if convention == "decimal comma" else ".,"
+    for mark, other in zip(marks, reversed(marks), strict=True):
         group = f"[{other}'’{SPACES}]"
         digits = rf"([1-9]\d{{0,2}}({group}\d\d\d?)*{group}\d{{3}}|\d+)([{mark}]\d*)?|[{mark}]\d+"
         fits = text.str.fullmatch(rf"[-+]? ?(({digits})([eE][-+]?\d+)?|[Ii]nf(inity)?)") & np.isnan(numbers)

@@ -1,0 +1,66 @@
+"""Running notebook 40 on a file, and publishing its four results only once all are complete."""
+
+import shutil
+from html import escape
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from nbconvert import HTMLExporter
+from papermill import PapermillExecutionError
+
+from ..study import notebooks
+
+OUTPUTS = ("rows.csv", "model.npz", "report.ipynb", "report.html")
+
+
+def report(file: Path, out: Path, model: Path | None = None, **options: Any) -> Path:
+    """Write the report on `file` into `out`, and return its page. `options` are notebook 40's parameters."""
+    inputs = {"file": file} | ({"model": model} if model else {})
+    _check_paths([*inputs.values()], out)
+    if model and any(options.get(name) for name in ("columns", "exclude", "clusters", "contamination")):
+        raise ValueError(
+            "A saved model has its own columns, clusters and cut-off: give --model without those."
+        )
+    parameters = {name: str(path.resolve()) for name, path in inputs.items()} | {"out": "."}
+    parameters |= {name: value for name, value in options.items() if value is not None}
+    with TemporaryDirectory() as folder:
+        try:
+            notebook = notebooks.execute(notebooks.find(["40"])[0], Path(folder, "report.ipynb"), parameters)
+        except PapermillExecutionError as error:
+            raise ValueError(error.evalue or error.ename) from error
+        Path(folder, "report.html").write_text(_as_page(notebook, file.name), encoding="utf-8")
+        _publish(Path(folder), out)
+    return out / "report.html"
+
+
+def _check_paths(inputs: list[Path], out: Path) -> None:
+    for path in inputs:
+        if not path.is_file():
+            raise ValueError(f"{path} is not a file.")
+        if any((out / name).exists() and path.samefile(out / name) for name in OUTPUTS):
+            raise ValueError(f"The report would overwrite {path}. Choose another --out.")
+    if out.is_file() or any((out / name).is_dir() for name in OUTPUTS):
+        raise ValueError(f"--out must be a folder with room for the files {', '.join(OUTPUTS)}.")
+
+
+def _as_page(notebook: Any, title: str) -> str:
+    """The results without code, lessons or warnings. nbconvert's own page loads scripts from the web."""
+    notebook.cells = [cell for cell in notebook.cells if "lesson" not in cell.metadata.get("tags", [])]
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]
+    hidden = dict.fromkeys(["exclude_input", "exclude_output_prompt", "exclude_anchor_links"], True)
+    body, _ = HTMLExporter(template_name="basic", **hidden).from_notebook_node(notebook)
+    page = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
+    return page.substitute(title=escape(title), body=body)
+
+
+def _publish(folder: Path, out: Path) -> None:
+    """Copy to the target's disk first, where renaming cannot be cut short."""
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".rififi-", dir=out) as staging:
+        copies = [Path(shutil.move(folder / name, staging)) for name in OUTPUTS]
+        for copy in copies:
+            copy.replace(out / copy.name)
