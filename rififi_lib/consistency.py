@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from .context import ContextualDetector
 from .forest import RIFIFI
 from .leaf_clustering import Clusters, LeafClustering
+from .neighbours import MOST_REFERENCES, References, Units
+from .profiles import Profiles
 from .tables.encoding import Encoding
 from .tables.features import Feature
 from .trees.layout import CUT, Fences, Trees
 
 # The only classes that a file can name.
-CLASSES: dict[str, Any] = {
-    each.__name__: each for each in (RIFIFI, LeafClustering, Clusters, Encoding, Feature, Fences, Trees)
-}
+ESTIMATORS = (RIFIFI, LeafClustering, ContextualDetector)
+PARTS = (Encoding, Feature, Trees, Fences, Clusters, References, Units, Profiles)
+CLASSES: dict[str, Any] = {each.__name__: each for each in ESTIMATORS + PARTS}
 
 
 def _require(holds: Any, part: str) -> None:
@@ -46,7 +49,7 @@ def _check_encoding(encoding: Encoding) -> int:
 
 
 def _check_trees(trees: Trees, n_features: int) -> int:
-    """Every descent must move forward inside its own tree, and stop at a leaf."""
+    """Each must be a whole binary tree in pre-order, whose leaves keep the rows that reach them."""
     n_trees, n_nodes, lengths = len(trees.start) - 1, len(trees.kind), np.diff(trees.start)
     _expect(trees, "start", np.int64, (n_trees + 1,), below=n_nodes + 1)
     _require(n_trees > 0 and lengths.min() > 0 and lengths.sum() == n_nodes, "trees")
@@ -54,10 +57,14 @@ def _check_trees(trees: Trees, n_features: int) -> int:
     _expect(trees, "threshold", np.float64, (n_nodes,))
     _expect(trees, "size depth", np.int32, (n_nodes,))
     _expect(trees, "column", np.uint32, (n_nodes,), below=n_features)
-    _expect(trees, "right leftmost", np.uint32, (n_nodes,), below=lengths.repeat(lengths))
-    node = np.arange(n_nodes) - trees.start[:-1].repeat(lengths)
-    stays = (trees.right == node) & (trees.threshold == -np.inf)
-    _require(np.where(trees.kind == CUT, trees.right > node, stays), "trees")
+    _expect(trees, "right", np.uint32, (n_nodes,))
+    tree, step = np.arange(n_trees).repeat(lengths), np.where(trees.kind == CUT, 1, -1)
+    pending = step.cumsum() - step + tree  # right children still to come, before each node
+    _require(pending.min() >= 0 and not pending[trees.start[:-1]].any() and step.sum() == -n_trees, "trees")
+    order, following = np.argsort(pending, kind="stable"), np.empty(n_nodes, np.int64)
+    following[order] = np.roll(order, -1)  # the next node with as many pending is a cut's right child
+    _require(trees.start[tree] + trees.right == np.where(step > 0, following, np.arange(n_nodes)), "trees")
+    _require(np.where(step > 0, np.isfinite(trees.threshold), trees.threshold == -np.inf), "trees")
     return n_trees
 
 
@@ -71,15 +78,35 @@ def _check_clusters(clusters: Clusters, n_features: int) -> None:
     _expect(clusters, "tenant", np.int32, clusters.trees.kind.shape, below=n_points)
 
 
+def _check_references(references: References, n_clusters: int, n_features: int) -> None:
+    n_references, units = len(references.rows), references.units
+    _require(type(references.k) is int and 0 < references.k < n_references <= MOST_REFERENCES, "references")
+    _expect(references, "rows", np.float64, (n_references, n_features))
+    _expect(references, "columns", np.float32, (n_features, n_references))
+    _expect(references, "cluster", np.int64, (n_references,), below=n_clusters)
+    _expect(references, "stretch", np.float64, (n_clusters, n_features))
+    _expect(references, "usual", np.float64, (n_features,))
+    _expect(units, "centre spread", np.float64, (n_features,))
+    _expect(units, "cap", np.float32, (n_features,))
+    # The search for neighbours needs distances that are neither negative nor NaN.
+    _require(np.isfinite([*references.columns.T, units.centre, units.spread]), "references")
+    _require((units.spread > 0) & (units.cap >= 0), "units")
+
+
 def check_model(model: Any) -> None:
     """Raise an error unless the parts of a fitted model fit together."""
     model._check_parameters()
     n_features = _check_encoding(model.encoding_)
+    _require(isinstance(model, LeafClustering) or np.isfinite(model.offset_), "cut-off values")
     if isinstance(model, RIFIFI):
         n_trees = _check_trees(model.trees_, n_features)
         _expect(model.fences_, "low high", np.float64, (n_features, n_trees))
         _expect(model.fences_, "inner_low inner_high", np.float64, (n_features,))
         _require(model.trees_.size[model.trees_.start[:-1]] == model.max_samples_, "subsample sizes")
-        _require(np.isfinite(model.offset_), "cut-off values")
-    else:
+    elif isinstance(model, LeafClustering):
         _check_clusters(model.clusters_, n_features)
+    else:
+        _check_references(model.references_, model.n_clusters_, n_features)
+        _expect(model.profiles_, "low middle high sd", np.float64, (model.n_clusters_, n_features))
+        _expect(model.overall_, "low middle high sd", np.float64, (1, n_features))
+        _require(model.farthest_ > 0, "units")

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from .base import TableEstimator
-from .consistency import CLASSES, check_model
+from .consistency import CLASSES, ESTIMATORS, check_model
 
 FORMAT_VERSION = 1
 
 
 def save(model: TableEstimator, path: str | Path) -> None:
     """Write a fitted `RIFIFI`, `LeafClustering` or `ContextualDetector`. A failure leaves `path` intact."""
-    if not isinstance(model, TableEstimator) or type(model) not in CLASSES.values():
+    if type(model) not in ESTIMATORS:
         raise TypeError(
             f"save takes a RIFIFI, LeafClustering or ContextualDetector, not {type(model).__name__}."
         )
@@ -36,7 +36,7 @@ def load(path: str | Path) -> Any:
     """Read a model that `save` wrote. A damaged, inconsistent or newer file raises ValueError."""
     with Path(path).open("rb") as file:
         try:
-            archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
+            archive: Any = np.lib.npyio.NpzFile(file, allow_pickle=False)
             description = json.loads(archive["model.json"])
             if (version := description["format"]) == FORMAT_VERSION:
                 model = _unpack(description["model"], archive)
