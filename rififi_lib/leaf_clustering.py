@@ -159,7 +159,9 @@ def column_units(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     usual = np.where((low - reach <= ordered) & (ordered <= high + reach), ordered - centre, 0)
     width = np.ptp(usual, axis=0)
     scale = np.divide(1, width, out=np.zeros_like(width), where=width > 1e-300)
-    return centre, scale * np.minimum(4 * (usual * scale).std(axis=0), 1)
+    # The whole range of a 0/1 column is one step, which would otherwise be the widest gap in any table.
+    is_binary = ((ordered == ordered[0]) | (ordered == ordered[-1])).all(axis=0)
+    return centre, scale * np.minimum(4 * (usual * scale).std(axis=0), 1) / (1 + is_binary)
 
 
 def spread_ties(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:

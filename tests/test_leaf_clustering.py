@@ -44,7 +44,7 @@ def test_finds_separate_gaussians_and_their_number(n_rows, n_columns, k):
 
 def test_rings_beyond_the_sample_and_new_rows_are_placed():
     X, truth = make_circles(4 * SAMPLE_ROWS, noise=0.04, factor=0.5, random_state=0)
-    model = LeafClustering(random_state=0).fit(X[::2])
+    model = LeafClustering(2, random_state=0).fit(X[::2])
     assert ari(truth, model.predict(X)) > 0.999
     np.testing.assert_array_equal(model.predict(X[::2]), model.labels_)
 

@@ -24,8 +24,11 @@ _METHODS = {
     "SCiForest": PINK,
     "FCF": SKY,
     "LOF": GREY,
+    "COF": GREEN,
     "ContextualDetector": VERMILION,
     "LeafClustering": VERMILION,
+    "Genie": BLUE,
+    "HDBSCAN, size 15": GREEN,
 }
 
 
@@ -60,3 +63,11 @@ def plain_log_axis(ax: Axes, which: str) -> None:
     axis = getattr(ax, f"{which}axis")
     axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
     axis.set_minor_formatter("")
+
+
+def legend_below(ax: Axes, **options: float) -> None:
+    """One legend under the figure of `ax`, for everything that is labelled in any of its panels."""
+    found = (zip(*panel.get_legend_handles_labels(), strict=True) for panel in ax.figure.axes)
+    handles = {label: handle for pairs in found for handle, label in pairs}
+    labels = sorted(handles)
+    ax.figure.legend(map(handles.get, labels), labels, loc="outside lower center", ncols=5, **options)

@@ -9,6 +9,7 @@ from .threads import kernel
 
 N_WEIGHTS = 4
 STRENGTH, MUTUAL, LINKS, RADIUS = range(N_WEIGHTS)  # the columns of `Graph.weights`
+ROWS_PER_PASS = 8  # share one reading of the columns, which in a wide table do not fit in the cache
 SCANNED_ROWS = 256  # tried one by one for a row with gaps, which the trees cannot route
 
 
@@ -31,36 +32,45 @@ class Merges(NamedTuple):
 
 
 @kernel
+def _keep_smallest(distance: np.ndarray, found: np.ndarray, best: np.ndarray) -> None:
+    """Write the places and values of the k smallest distances, in order. Their number is a multiple of k."""
+    k = len(best)
+    # The minima of k separate sets bound the k-th distance, and take only vector steps to find.
+    best[:] = np.inf
+    for start in range(0, len(distance), k):
+        stretch = distance[start : start + k]
+        for lane in range(k):
+            best[lane] = stretch[lane] if stretch[lane] < best[lane] else best[lane]
+    bound, n_found = best.max(), 0
+    for other in range(len(distance)):
+        if distance[other] <= bound:
+            place = min(n_found, k - 1)
+            while place and best[place - 1] > distance[other]:
+                best[place], found[place] = best[place - 1], found[place - 1]
+                place -= 1
+            best[place], found[place] = distance[other], other
+            n_found += 1
+            if n_found >= k:
+                bound = np.nextafter(best[k - 1], np.float32(-1))
+
+
+@kernel
 def nearest_rows(columns: np.ndarray, first: int, neighbours: np.ndarray, squares: np.ndarray) -> None:
     """From row `first` on, write each row's neighbours, the nearest first, and their squared distances."""
     n_rows, k = columns.shape[1], neighbours.shape[1]
-    distance = np.full((n_rows + k - 1) // k * k, np.inf, np.float32)
-    for row in range(first, first + len(neighbours)):
-        for other in range(n_rows):
-            distance[other] = 0
+    distances = np.full((ROWS_PER_PASS, (n_rows + k - 1) // k * k), np.inf, np.float32)
+    for start in range(0, len(neighbours), ROWS_PER_PASS):
+        batch = range(min(ROWS_PER_PASS, len(neighbours) - start))
+        distances[:, :n_rows] = 0
         for column in range(len(columns)):
-            x = columns[column, row]
-            for other in range(n_rows):
-                distance[other] += (columns[column, other] - x) * (columns[column, other] - x)
-        distance[row] = np.inf
-        # The minima of k separate sets of rows bound the k-th distance, and take only vector steps to find.
-        best = squares[row - first]
-        best[:] = np.inf
-        for start in range(0, len(distance), k):
-            stretch = distance[start : start + k]
-            for lane in range(k):
-                best[lane] = stretch[lane] if stretch[lane] < best[lane] else best[lane]
-        bound, found, n_found = best.max(), neighbours[row - first], 0
-        for other in range(n_rows):
-            if distance[other] <= bound and other != row:
-                place = min(n_found, k - 1)
-                while place and best[place - 1] > distance[other]:
-                    best[place], found[place] = best[place - 1], found[place - 1]
-                    place -= 1
-                best[place], found[place] = distance[other], other
-                n_found += 1
-                if n_found >= k:
-                    bound = np.nextafter(best[k - 1], np.float32(-1))
+            values = columns[column]
+            for row in batch:
+                x, distance = values[first + start + row], distances[row]
+                for other in range(n_rows):
+                    distance[other] += (values[other] - x) * (values[other] - x)
+        for row in batch:
+            distances[row, first + start + row] = np.inf
+            _keep_smallest(distances[row], neighbours[start + row], squares[start + row])
 
 
 @kernel
