@@ -1,4 +1,4 @@
-"""The RIFIFI paper's clustering: set the anomalies aside, then merge the rows that the forest cannot separate."""
+"""The RIFIFI paper's clustering: set the anomalies aside, then merge the inseparable rows."""
 
 import warnings
 from typing import Any, Self
@@ -81,8 +81,8 @@ class InseparabilityClustering(ClusterMixin, TableEstimator):
         n_distinct = len({row.tobytes() for row in rows.take(regular) + 0.0})  # -0.0 becomes 0.0
         if n_distinct < self.n_clusters:
             raise ValueError(
-                f"n_clusters={self.n_clusters} is more than the {n_distinct} distinct rows that are not anomalies, "
-                f"of n_samples={len(rows)}. Ask for fewer clusters, or raise score_threshold."
+                f"n_clusters={self.n_clusters} is more than the {n_distinct} distinct regular rows "
+                f"among n_samples={len(rows)}. Ask for fewer clusters, or raise score_threshold."
             )
 
 
@@ -91,15 +91,15 @@ def _merge(shares: np.ndarray, n_clusters: int) -> np.ndarray:
     n_apart = 1 + np.sum(merges[:, 2] >= 1 - 1e-12)
     if n_apart > n_clusters > 1:
         warnings.warn(
-            f"The rows fall into {n_apart:,} groups that share no dense leaf, so joining them into {n_clusters} "
-            "is arbitrary. Raise n_clusters or the forest's max_depth, or use LeafClustering.",
+            f"The rows fall into {n_apart:,} groups that share no dense leaf, so joining them into "
+            f"{n_clusters} is arbitrary. Raise n_clusters or the forest's max_depth, or use LeafClustering.",
             stacklevel=3,
         )
     return merges
 
 
 def cut_linkage(merges: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Each row's group, from 0 in order of appearance, with the last `n_clusters` − 1 of scipy's `merges` undone."""
+    """Each row's group, numbered in order of appearance, once scipy's `merges` stop at `n_clusters`."""
     if not len(merges):
         return np.zeros(1, int)
     # By the merges' order, not their heights: ties in height would leave fewer groups than asked.

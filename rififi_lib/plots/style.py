@@ -65,9 +65,9 @@ def plain_log_axis(ax: Axes, which: str) -> None:
     axis.set_minor_formatter("")
 
 
-def legend_below(ax: Axes, **options: float) -> None:
+def legend_below(ax: Axes, markerscale: float = 1) -> None:
     """One legend under the figure of `ax`, for everything that is labelled in any of its panels."""
     found = (zip(*panel.get_legend_handles_labels(), strict=True) for panel in ax.figure.axes)
     handles = {label: handle for pairs in found for handle, label in pairs}
-    labels = sorted(handles)
-    ax.figure.legend(map(handles.get, labels), labels, loc="outside lower center", ncols=5, **options)
+    ordered = [handles[label] for label in sorted(handles)]
+    ax.figure.legend(handles=ordered, loc="outside lower center", ncols=5, markerscale=markerscale)

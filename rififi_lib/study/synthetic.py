@@ -41,11 +41,11 @@ def with_scattered_anomalies(rng: np.random.Generator, regular: Labelled, count:
     return with_anomalies(regular, anomalies)
 
 
-def d1(seed: int) -> Labelled:
+def d1(seed: int, n_anomalies: int = 10) -> Labelled:
     """Two compact clusters, apart on both axes."""
     rng = np.random.default_rng(seed)
     regular = gaussian_blobs(rng, ((0, 0), 0.2, 250), ((2, 2), 0.2, 250))
-    return with_scattered_anomalies(rng, regular, count=10, gap=0.08)
+    return with_scattered_anomalies(rng, regular, count=n_anomalies, gap=0.08)
 
 
 def d2(seed: int) -> Labelled:
@@ -68,9 +68,9 @@ def d4(seed: int) -> Labelled:
     return with_scattered_anomalies(np.random.default_rng(seed), regular, count=10, gap=0.06)
 
 
-def d5(seed: int) -> Labelled:
+def d5(seed: int, thickness: float = 0.1) -> Labelled:
     """Four rods in three dimensions, each compact in only two of them. No anomalies."""
-    upright, lying = (0.1, 0.1, 1), (1, 0.1, 0.1)
+    upright, lying = (thickness, thickness, 1), (1, thickness, thickness)
     return gaussian_blobs(
         np.random.default_rng(seed),
         ((-0.5, 0.5, 0), upright, 100),

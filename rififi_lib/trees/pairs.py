@@ -70,6 +70,6 @@ def refuse_beyond_memory(n_rows: int, n_others: int, n_trees: int) -> None:
     )
     if needed > 0.9 * free:
         raise MemoryError(
-            f"Comparing {n_rows:,} rows with {n_others:,} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB "
-            "are free. Use fewer rows, or LeafClustering, which needs no pairwise matrix."
+            f"Comparing {n_rows:,} rows with {n_others:,} needs {needed / 1e9:,.1f} GB, and "
+            f"{free / 1e9:,.1f} GB are free. Use fewer rows, or LeafClustering, which needs no such matrix."
         )

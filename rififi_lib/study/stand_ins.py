@@ -1,0 +1,230 @@
+"""The RIFIFI paper's experiments on generated data: Tables 6 to 10, and what its figures are said to show.
+
+The data are stand-ins, so only the direction of a comparison can be checked. Runs with `redrawn` 0 share the
+draw that tables and figures show. Runs with `redrawn` 1 have a draw each, and decide the verdicts.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
+from sklearn.preprocessing import minmax_scale
+
+from ..forest import RIFIFI
+from ..inseparability import InseparabilityClustering, cut_linkage
+from ..trees.grow import Rule, draw_subsamples, grow_forest
+from ..trees.layout import DEPTH_LIMIT
+from ..trees.route import find_leaves
+from .baselines import DETECTORS
+from .datasets import Dataset, load, suite
+from .detection import SEEDS, plus_minus
+from .experiments import experiment
+from .results import Results, Row
+from .verdicts import AUC_TOLERANCE, for_most_seeds
+
+SCORE_THRESHOLD = 0.9
+GRID: dict[str, Any] = {"dataset": suite("synthetic"), "redrawn": [0, 1], "seed": SEEDS}
+DEFAULTS: dict[str, Any] = {"margin": 0.05, "density_threshold": 0.5}
+
+Statements = dict[str, pd.DataFrame]  # whether each holds: a row for each draw, a column for each data set
+
+
+def _draw(dataset: str, redrawn: int, seed: int) -> Dataset:
+    return load(dataset, seed if redrawn else 0)
+
+
+def published_forest(seed: int, **settings: float) -> RIFIFI:
+    return DETECTORS["RIFIFI"].build(seed, **settings)
+
+
+@experiment("10", dataset="toy", seed=SEEDS, **DEFAULTS)
+def toy_trees(dataset: str, seed: int, **settings: float) -> Results:
+    data, rows = load(dataset, seed), []
+    truth, is_anomaly = data.clusters[0], data.y == 1
+    same_cluster = squareform((truth == truth[:, None]) & ~is_anomaly, checks=False)
+    for name, own in [("IF", {"density_threshold": np.inf}), ("RIFIFI", {})]:
+        forest = published_forest(seed, **settings | own).fit(data.X)
+        leaves, scores = forest.apply(data.X), forest.anomaly_score(data.X)
+        company = (leaves[is_anomaly, None] == leaves).sum(axis=1) - 1
+        rows.append(
+            {
+                "forest": name,
+                "parted": 100 * pdist(leaves, "hamming")[same_cluster].mean(),
+                "isolated": 100 * np.mean(company == 0),
+                "ranked_first": int(scores[is_anomaly].min() > scores[~is_anomaly].max()),
+            }
+        )
+    return rows
+
+
+def measure_leaves(
+    X: np.ndarray, seed: int, margin: float = 0.05, density_threshold: float = 0.5, max_depth: int = 8
+) -> Row:
+    """Means over a forest's leaves of more than one row. A leaf's rows are those of its tree's subsample."""
+    states = np.random.default_rng(seed).integers(2**64, size=(100, 1), dtype=np.uint64)
+    subsamples = draw_subsamples(len(X), min(256, len(X)), states)
+    rule = Rule(np.full(X.shape[1], float(margin)), float(density_threshold), max_depth)
+    trees, leaves = grow_forest(X, subsamples, states, rule, None)[0], np.empty((len(X), 100), np.int32)
+    find_leaves(X, trees, leaves)
+    nodes = np.take_along_axis(leaves.T, subsamples, axis=1) + trees.start[:-1, None]
+    has_company = trees.size[nodes] > 1
+    kept, leaf = np.unique(nodes[has_company], return_inverse=True)
+    rows, size = X[subsamples[has_company]], trees.size[kept]
+    centres = np.column_stack([np.bincount(leaf, column) / size for column in rows.T])
+    centres_by_tree = np.split(centres, np.searchsorted(kept, trees.start[1:-1]))
+    return {
+        "size": size.mean(),
+        "depth": trees.depth[kept].mean(),
+        "deepest": np.maximum.reduceat(trees.depth, trees.start[:-1]).mean(),
+        "depth_limit": 100 * np.mean(trees.kind[kept] == DEPTH_LIMIT),
+        "within": np.mean(np.bincount(leaf, np.linalg.norm(rows - centres[leaf], axis=1)) / size),
+        "between": pd.Series([pdist(each).mean() for each in centres_by_tree if len(each) > 1]).mean(),
+    }
+
+
+@experiment("14", **GRID, **DEFAULTS)
+def leaf_statistics(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
+    X = _draw(dataset, redrawn, seed).X
+    variants: dict[str, Any] = {
+        "IF": {"density_threshold": np.inf},
+        "RIFIFI": {},
+        "deeper": {"max_depth": 15},
+    }
+    return [{"forest": name} | measure_leaves(X, seed, **settings | own) for name, own in variants.items()]
+
+
+def scaled_pairs(X: np.ndarray, forest: RIFIFI) -> tuple[np.ndarray, np.ndarray]:
+    """The inseparability index and the Euclidean distance of every pair of rows, both min-max scaled."""
+    return minmax_scale(squareform(forest.fit(X).inseparability(X), checks=False)), minmax_scale(pdist(X))
+
+
+@experiment("14", **GRID | {"redrawn": 1}, **DEFAULTS)
+def surprising_pairs(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
+    index, distance = scaled_pairs(_draw(dataset, redrawn, seed).X, published_forest(seed, **settings))
+    return {
+        "near_but_apart": 100 * np.mean((distance < 0.1) & (index < 0.1)),
+        "far_but_together": 100 * np.mean((distance > 0.25) & (index > 0.5)),
+    }
+
+
+@experiment(
+    "15",
+    **GRID,
+    **DEFAULTS,
+    only=lambda cell: cell["dataset"] != "D5",  # it has no anomalies
+    quick=lambda cell: cell["seed"] == 0,
+)
+def stand_in_auc(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
+    data = _draw(dataset, redrawn, seed)
+    scores = {"IF": DETECTORS["IF"].scores(data.X, seed)}
+    scores["RIFIFI"] = DETECTORS["RIFIFI"].scores(data.X, seed, **settings)
+    return [{"forest": name, "auc": roc_auc_score(data.y, score)} for name, score in scores.items()]
+
+
+def partitions(data: Dataset, forest: RIFIFI) -> dict[str, np.ndarray]:
+    """Average linkage on the index and on Euclidean distance, with the same rows set aside as anomalies."""
+    n_clusters = data.clusters[0].max() + 1
+    ours = InseparabilityClustering(n_clusters, forest, SCORE_THRESHOLD).fit_predict(data.X)
+    euclidean = ours.copy()
+    euclidean[ours >= 0] = cut_linkage(linkage(data.X[ours >= 0], "average"), n_clusters)
+    return {"inseparability": ours, "euclidean": euclidean}
+
+
+@experiment("15", **GRID, margin=0.05, density_threshold=[0.5, 1.0], quick=lambda cell: not cell["redrawn"])
+def stand_in_ari(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
+    data = _draw(dataset, redrawn, seed)
+    truth, found = data.clusters[0], partitions(data, published_forest(seed, **settings))
+    kept = found["inseparability"] >= 0
+    return {name: adjusted_rand_score(truth, labels) for name, labels in found.items()} | {
+        "false_alarms": np.sum(~kept & (truth >= 0)),
+        "kept_only": adjusted_rand_score(truth[kept], found["inseparability"][kept]),
+    }
+
+
+def ours_and_published(runs: pd.DataFrame, measure: str, theirs: pd.DataFrame, digits: int) -> pd.DataFrame:
+    """Mean ± sd on the first draw beside `theirs`, whose columns are dataset, forest, mean and sd."""
+    ours = runs[runs["redrawn"] == 0].groupby(["dataset", "forest"])[measure]
+    theirs = theirs.set_axis(["dataset", "forest", "mean", "sd"], axis=1).set_index(["dataset", "forest"])
+    sides = {
+        "ours": plus_minus(ours.mean(), ours.std(), digits),
+        "published": plus_minus(theirs["mean"], theirs["sd"], digits),
+    }
+    table = pd.DataFrame(sides).dropna(subset="ours").fillna("")
+    return table.unstack("forest").swaplevel(axis=1).sort_index(axis=1).rename_axis(columns=[None, None])
+
+
+def by_draw(runs: pd.DataFrame, measure: str, forest: str | None = None) -> pd.DataFrame:
+    """One measure on the redrawn data: a row for each draw, a column for each data set."""
+    runs = runs[runs["forest"] == forest] if forest else runs
+    return runs[runs["redrawn"] == 1].pivot(index="seed", columns="dataset", values=measure)
+
+
+def leaf_statements(runs: pd.DataFrame) -> dict[str, Statements]:
+    """What the paper concludes from each of Tables 7, 8 and 9."""
+
+    def gain(measure: str) -> pd.DataFrame:
+        return by_draw(runs, measure, "RIFIFI") - by_draw(runs, measure, "IF")
+
+    limited, deeper = (by_draw(runs, "depth_limit", forest) for forest in ("RIFIFI", "deeper"))
+    flat, rods = "^D[1-4]$", "^D5$"
+    return {
+        "Table 7": {
+            "leaves are larger than IF's": gain("size") > 0,
+            "trees are shallower": gain("depth") < 0,
+        },
+        "Table 8": {
+            "most leaves are dense": limited.filter(regex=flat) < 50,
+            "most leaves stop at the depth limit": limited.filter(regex=rods) > 50,
+            "fewer stop at a limit of 15": (deeper < limited).filter(regex=rods),
+        },
+        "Table 9": {
+            "leaves are wider than IF's": gain("within").filter(regex=flat) > 0,
+            "leaves are narrower than IF's": gain("within").filter(regex=rods) < 0,
+            "leaves lie farther apart": gain("between") > 0,
+        },
+    }
+
+
+def pair_statements(runs: pd.DataFrame) -> Statements:
+    """What the paper sees in Fig. 7, on the sets that it names."""
+    near, far = by_draw(runs, "near_but_apart"), by_draw(runs, "far_but_together")
+    beyond_round = far.gt(far.filter(["D1", "D2"]).max(axis=1).fillna(0), axis=0)
+    return {
+        "some near pairs are separable": near.filter(["D2", "D3"]) > 0,
+        "more far pairs are inseparable than in D1 and D2": beyond_round.filter(["D5"]),
+    }
+
+
+def auc_statements(runs: pd.DataFrame) -> Statements:
+    """What the paper concludes from Table 6."""
+    gain = by_draw(runs, "auc", "RIFIFI") - by_draw(runs, "auc", "IF")
+    return {"RIFIFI's AUC is within 0.02 of IF's": gain.abs() <= AUC_TOLERANCE}
+
+
+def ari_statements(runs: pd.DataFrame) -> Statements:
+    """What the paper concludes from Table 10, from runs at one density threshold."""
+    gain = by_draw(runs, "inseparability") - by_draw(runs, "euclidean")
+    return {
+        "both distances do equally well, within 0.02": gain.filter(["D1", "D2"]).abs() <= 0.02,
+        "the index beats Euclidean distance": gain.filter(["D3", "D4", "D5"]) > 0,
+    }
+
+
+def moon_statements(runs: pd.DataFrame, relaxed: pd.DataFrame) -> Statements:
+    """What the paper concludes from Fig. 9, given `relaxed` runs at η = 1."""
+    gain = by_draw(relaxed, "inseparability") - by_draw(runs, "inseparability")
+    return {"η = 1 raises the ARI": gain.filter(["D4"]) > 0}
+
+
+def directions(statements: Statements) -> pd.DataFrame:
+    """For each statement and data set, the draws in which it holds, and the verdict."""
+    rows = [
+        (statement, dataset, f"{holds.sum()} of {len(holds)}", for_most_seeds(holds, stand_in=True))
+        for statement, table in statements.items()
+        for dataset, holds in table.items()
+    ]
+    table = pd.DataFrame(rows, columns=["statement", "dataset", "draws", "verdict"])
+    return table.set_index(["statement", "dataset"])
