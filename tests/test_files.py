@@ -56,9 +56,9 @@ def test_workbooks_and_parquet(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="Notes", index=False)
         table.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
-    table.set_index("site").to_parquet(tmp_path / "t.parquet")
+    table.assign(blob=b"\xff").set_index("site").to_parquet(tmp_path / "t.parquet")
     for name in ("t.xlsx", "t.parquet"):
-        assert values_of(tmp_path / name)[:2].to_dict() == table[:2].to_dict()
+        assert values_of(tmp_path / name).iloc[:2, :3].to_dict() == table[:2].to_dict()
     assert "Sheet 'Data'" in read_file(tmp_path / "t.xlsx").notes[0]
     assert list(read_file(tmp_path / "t.xlsx", sheet="Notes").cells) == ["notes"]
 
@@ -98,6 +98,7 @@ def test_options_settle_what_the_file_does_not(tmp_path):
         ("", "t.csv", "no rows"),
         ("a,b\n", "t.csv", "no rows"),
         ("a,b,c\n1,x,2\n3,y,z,4\n5,x,6\n", "t.csv", "Data row 2 has more fields"),
+        (np.random.default_rng(0).bytes(999), "t.csv", "is not CSV"),
         (CSV, "t.xlsx", "cannot be read"),
         (CSV, "t.parquet", "cannot be read"),
     ],

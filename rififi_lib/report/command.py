@@ -47,7 +47,8 @@ def _check_paths(inputs: list[Path], out: Path) -> None:
 
 def _as_page(notebook: Any, title: str) -> str:
     """The results without code, lessons or warnings. nbconvert's own page loads scripts from the web."""
-    notebook.cells = [cell for cell in notebook.cells if "lesson" not in cell.metadata.get("tags", [])]
+    omitted = {"lesson", "injected-parameters"}
+    notebook.cells = [cell for cell in notebook.cells if omitted.isdisjoint(cell.metadata.get("tags", []))]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]

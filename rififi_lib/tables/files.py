@@ -35,16 +35,22 @@ def read_file(
     path = Path(path)
     try:
         if path.suffix.lower() in (".parquet", ".pq"):
-            with path.open("rb") as file:
-                cells = pd.read_parquet(file, dtype_backend="pyarrow")
-            return File(cells.reset_index(drop=not any(cells.index.names)).rename(columns=str), ["Parquet."])
+            return File(_read_parquet(path), ["A Parquet file."])
         is_workbook = path.suffix.lower() in WORKBOOKS
         grid, note = _read_workbook(path, sheet) if is_workbook else _read_text(path, encoding)
-    except (duckdb.Error, CalamineError, pa.ArrowException) as error:
+    except (duckdb.Error, CalamineError, pa.ArrowException, OSError) as error:
         cause = " ".join(str(error).split("Possible")[0].split())[:300]
         raise ValueError(f"{path.name} cannot be read as a table: {cause}") from error
     cells, notes = find_table(grid, header)
     return File(cells, [note, *notes])
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    with path.open("rb") as file:
+        cells = pd.read_parquet(file, dtype_backend="pyarrow")
+    for name in cells.columns[cells.dtypes.astype(str).str.contains("binary")]:
+        cells[name] = cells[name].map(repr, "ignore")  # bytes, which need not be text
+    return cells.reset_index(drop=not any(cells.index.names)).rename(columns=str)
 
 
 def _read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, str]:
@@ -60,6 +66,8 @@ def _read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, str]:
 def _read_text(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
     stated = [codecs.lookup(encoding).name] if encoding else []
     decoded = UnicodeDammit(path.read_bytes(), stated, user_encodings=["utf-8", "windows-1252"])
+    if decoded.contains_replacement_characters and decoded.unicode_markup:
+        raise ValueError(f"{path.name} is not CSV, Excel or Parquet, or it needs --encoding.")
     with TemporaryDirectory() as folder, duckdb.connect() as database:
         copy = Path(folder) / "table.csv"  # DuckDB wants UTF-8, one kind of line end, and no * or [ in a name
         copy.write_text(re.sub("\r\n?", "\n", decoded.unicode_markup or ""), "utf-8", newline="")
@@ -73,10 +81,9 @@ def _read_text(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
 
 def _defused(text: pd.Series) -> pd.Series:
     """A spreadsheet would run text that starts like a formula, but not after an apostrophe."""
-    is_formula = text.str.match(r"\s*[-+=@]") & ~text.str.fullmatch(
-        r"\s*[-+][$€£]?[\d.,\s]*([eE][-+]?\d+|%)?"
-    )
-    return text.mask(is_formula, "'" + text)
+    risky = text[text.str.lstrip().str.startswith(("=", "+", "-", "@"))]
+    formulas = risky[~risky.str.fullmatch(r"\s*[-+][$€£]?[\d.,\s]*([eE][-+]?\d+|%)?")]
+    return text.mask(text.isin(formulas), "'" + text) if len(formulas) else text
 
 
 def write_rows(cells: pd.DataFrame, results: pd.DataFrame, path: str | Path) -> None:

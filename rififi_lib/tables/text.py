@@ -12,7 +12,10 @@ GAP_WORDS = ["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", r"\n", "-", "--
 GAP_WORDS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?"]
 SPACES = "\\s\u00a0\u202f"
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
-DAY = r"\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
+DAY = (  # 31/1/24, 31 Jan 2024, 2024/1/31 or Jan 31, 2024
+    r"\d\d?(?:[-/.]\d\d?[-/.]|[-/ ][A-Za-z]{3,9}[-/ ])(?:\d{4}|\d\d)"
+    r"|\d{4}[-/.]\d\d?[-/.]\d\d?|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
+)
 
 
 class Doubt(NamedTuple):
@@ -56,12 +59,21 @@ def is_gap(text: pd.Series) -> pd.Series:
 
 
 def _numbers(text: pd.Series, convention: str) -> np.ndarray:
+    """Most cells hold a bare number, which takes a tenth as long to read as one in any spelling."""
+    marks = ",." if convention == "decimal comma" else ".,"
+    bare = text.str.fullmatch(f"-?[0-9]+([{marks[0]}][0-9]+)?")
+    numbers = text.where(bare).str.replace(",", ".").astype("float64[pyarrow]").to_numpy(float, True, np.nan)
+    if (others := text.notna() & ~bare).any():
+        numbers[others] = _spelt_numbers(text[others], marks)
+    return numbers
+
+
+def _spelt_numbers(text: pd.Series, marks: str) -> np.ndarray:
     text = text.str.replace("[$€£¥%]", "", regex=True).str.replace("−", "-").str.strip()
     text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # an accountant's negative
     text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
     numbers = np.full(len(text), np.nan)
     # The convention only breaks ties: 2,5 is two and a half in any table.
-    marks = ",." if convention == "decimal comma" else ".,"
     for mark, other in zip(marks, reversed(marks), strict=True):
         group = f"[{other}'’{SPACES}]"
         digits = rf"([1-9]\d{{0,2}}({group}\d\d\d?)*{group}\d{{3}}|\d+)([{mark}]\d*)?|[{mark}]\d+"
