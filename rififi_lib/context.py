@@ -1,4 +1,4 @@
-"""Anomalies in context: each row against the regular rows nearest to it. The method is ours, not published."""
+"""Anomalies in context: each row against the regular rows nearest to it. Ours, not published."""
 
 from typing import Any
 
@@ -8,12 +8,14 @@ from sklearn.utils import check_random_state
 
 from .base import Detector, check_integer
 from .explanation import Assessment, Explainer, Explanations
+from .fences import CORE_SHARE, learn_cutoff
 from .forest import RIFIFI
 from .leaf_clustering import MOST_CLUSTERS
 from .neighbours import MOST_REFERENCES, compare
 from .profiles import describe, learn_profiles, tail_shares
 from .scoring import check_contamination, cutoff_for_share
-from .structure import CORE_SHARE, find_references, learn_units, quantiles
+from .structure import find_references, learn_units, quantiles
+from .tables.partitions import is_dask
 from .tables.rows import Rows
 from .trees.threads import read_only
 
@@ -34,8 +36,8 @@ class ContextualDetector(Detector):
     n_clusters : int or None, default=None
         None finds the number. A cluster that consists mostly of anomalies is dropped in either case.
     contamination : "auto" or float in (0, 0.5], default="auto"
-        The share of training rows to flag. "auto" flags rows that stand clear of the rest, and up to a
-        twentieth of the rows if they lie farther out than a Gaussian cluster's would.
+        The share of training rows to flag. "auto" flags rows that stand clear of the rest, and rows
+        farther out than a Gaussian cluster's would be: under 1% of clean data, often 5-15% of a real table.
     random_state : int, RandomState or None, default=None
     n_jobs : int or None, default=-1
         Threads; -1 is every core that the process may use. Results do not depend on it.
@@ -67,7 +69,12 @@ class ContextualDetector(Detector):
 
     def fit_predict(self, X: Any, y: None = None) -> Any:
         """Fit, and give -1 for each anomaly and +1 for each regular row, of shape (n_rows,)."""
-        return 2 * (self.fit(X).labels_ >= 0) - 1
+        self.fit(X)
+        return (
+            self.predict(X)
+            if is_dask(X)
+            else self._read(X).like(np.where(self.labels_ < 0, -1, 1), "prediction")
+        )
 
     def predict_cluster(self, X: Any) -> Any:
         """Each row's cluster, or -1 for an anomaly, as in `labels_`; shape (n_rows,)."""
@@ -102,7 +109,8 @@ class ContextualDetector(Detector):
         )  # one needs a neighbour
         ranges = self.encoding_.high - self.encoding_.low
         units = learn_units(sample, self._find_core(sample, rng), self.categorical_, ranges)
-        self.references_, self.farthest_ = find_references(sample, units, self.n_clusters, rng, self.n_jobs)
+        self.references_ = find_references(sample, units, self.n_clusters, rng, self.n_jobs)
+        self.farthest_ = learn_cutoff(sample, self.references_, rng, self.n_jobs)
         self._learn_profiles(sample)
 
         scores, clusters = self._score_and_place(rows)
@@ -140,15 +148,15 @@ class ContextualDetector(Detector):
         )
         self.overall_ = learn_profiles([sample], references.units, features)
         self.n_clusters_ = len(kept)
-        renumbered = np.searchsorted(kept, references.cluster)
-        clusters = np.where(
-            np.isin(references.cluster, kept), renumbered, self.profiles_.nearest(references.rows)
-        )
+        clusters, dropped = np.searchsorted(kept, references.cluster), ~np.isin(references.cluster, kept)
+        clusters[dropped] = self.profiles_.nearest(references.rows[dropped])
         self.references_ = references._replace(cluster=clusters, stretch=references.stretch[kept])
 
     def _ranked(self, block: np.ndarray) -> np.ndarray:
         """The block in C order, with each category's rank in place of its code."""
-        values = np.array(block, order="C") if self.categorical_ else np.require(block, requirements="CA")
+        values = (
+            np.array(block, order="C") if self.categorical_ else np.require(block, requirements=["C", "A"])
+        )
         for j in self.categorical_:
             values[:, j] = np.where(
                 np.isnan(block[:, j]), np.nan, self.encoding_.features[j].ranks(block[:, j])

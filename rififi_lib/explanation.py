@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import mode
 
 from .neighbours import Comparison, References
-from .profiles import ODD, RANGE, Profiles, unranked
+from .profiles import HIGH, LOW, ODD, Profiles, unranked
 from .structure import quantiles
 from .tables.features import Feature
 from .tables.rows import Rows
@@ -61,27 +61,30 @@ class Explainer(NamedTuple):
         deviations = np.maximum(
             profiles.deviations(values, cluster), differences * self.references.units.is_category
         )
-        low, middle, high = profiles.low[cluster], profiles.middle[cluster], profiles.high[cluster]
+        low, high = profiles.low[cluster], profiles.high[cluster]
         rare = np.broadcast_to(rarity >= RARE, values.shape)
         blamed = anomalous[:, None] & (rare | (deviations > ODD) & ((values < low) | (values > high)))
 
         # Between two arms of a cluster, or off its diagonal, only the neighbours show what is wrong.
         close = anomalous & ~blamed.any(axis=1)
         if close.any():
-            low[close], middle[close], high[close] = self._ranges_of(neighbours[close])
+            low[close], high[close] = self._ranges_of(neighbours[close])
             excess = (differences[close] - self.references.usual) * ((values < low) | (values > high))[close]
             blamed[close] = (excess > 0) & (excess >= excess.max(axis=1, keepdims=True) / 2)
 
         weights = self.overall.deviations(values, 0) + np.maximum(deviations - ODD, 0) + ODD * rarity
         weights[anomalous] += blamed[anomalous] * (1 + weights[anomalous].max(axis=1, keepdims=True))
         kind = anomalous.astype(np.int8)
-        repaired = self.assess(np.where(blamed, middle, values)[anomalous]).score <= self.cutoff
+        repaired = (
+            self.assess(np.where(blamed, np.fmin(np.fmax(values, low), high), values)[anomalous]).score
+            <= self.cutoff
+        )
         kind[anomalous] += ~(repaired & (close | (2 * blamed.sum(axis=1) <= values.shape[1]))[anomalous])
         return scores, Diagnosis(cluster, kind, close, values, low, high, rare, blamed, weights)
 
     def _ranges_of(self, neighbours: np.ndarray) -> np.ndarray:
         around, is_category = self.references.rows[neighbours.T], self.references.units.is_category
-        ranges = quantiles(around, *RANGE)
+        ranges = quantiles(around, LOW, HIGH)
         if is_category.any():
             ranges[:, :, is_category] = mode(around[:, :, is_category]).mode
         return ranges
@@ -104,14 +107,14 @@ def clause(
     shown, *ends = as_text(feature, value, low, high)
     usual = " to ".join(dict.fromkeys(ends))
     if feature.kind == "datetime":
-        return f"{feature.name} is {shown}, a date out of range, where {others} {usual}"
+        return f"{feature.name} is {shown}, a date out of range ({others} {usual})"
     if feature.kind != "category":
         return f"{feature.name} is {shown} where {others} {usual}"
     if value == len(feature.categories):
         return f"{feature.name} is '{cell()}', an unseen category"
     if rare:
         return f"{feature.name} is {shown}, a rare category ({100 * feature.shares[int(value)]:.2g}% of rows)"
-    return f"{feature.name} is {shown}, a category wrong for its group, where {others} mostly {usual}"
+    return f"{feature.name} is {shown}, a category wrong for its group ({usual} is the commonest)"
 
 
 def sentence(row: Diagnosis, features: list[Feature], cell: Callable[[int], Any]) -> str:
@@ -126,7 +129,7 @@ def sentence(row: Diagnosis, features: list[Feature], cell: Callable[[int], Any]
             float(row.high[j]),
             row.rare[j],
             others,
-            lambda j=j: cell(j),
+            partial(cell, j),
         )
         for j in blamed[:MOST_NAMED]
     ]
@@ -143,8 +146,8 @@ class Explanations:
     Attributes
     ----------
     summary : DataFrame of shape (n_rows, 4)
-        `score`; the nearest `cluster`; the `kind`, which is "regular", "local" (like its cluster but for a few
-        columns) or "global" (like no cluster); and the `reason`, a sentence, empty for a regular row.
+        `score`; the nearest `cluster`; the `kind`, which is "regular", "local" (like its cluster but for a
+        few columns) or "global" (like no cluster); and the `reason`, empty for a regular row.
     weights : DataFrame of shape (n_rows, n_features)
         Larger is more to blame. The columns that a reason blames come first.
     ranges : DataFrame
@@ -168,9 +171,9 @@ class Explanations:
             )
             for i in np.flatnonzero(found.kind).tolist():
                 row = Diagnosis(*(each[i] for each in found))
-                reasons[start + i] = sentence(row, explainer.features, lambda j, i=i: rows.cell(start + i, j))
-            i, j = cells = np.nonzero(found.blamed)
-            return start + i, j, found.values[cells], found.low[cells], found.high[cells]
+                reasons[start + i] = sentence(row, explainer.features, partial(rows.cell, start + i))
+            cells = np.nonzero(found.blamed)
+            return start + cells[0], cells[1], found.values[cells], found.low[cells], found.high[cells]
 
         self._blamed = [np.concatenate(each) for each in zip(*rows.map(explain, n_jobs), strict=True)]
         self._cell = rows.cell
@@ -198,5 +201,5 @@ class Explanations:
             )
         _, found = self._explainer.diagnose(self._read(places[0], places[0] + 1))
         plot_row = import_module(".plots.explanation", __package__).plot_row  # matplotlib is slow to load
-        cells = lambda j: self._cell(places[0], j)
+        cells = partial(self._cell, places[0])
         return plot_row(Diagnosis(*(each[0] for each in found)), self._explainer.features, cells, row, ax)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .trees.threads import kernel
+from .trees.threads import kernel, map_blocks, read_only
 
 FARTHEST = 1e30  # in spreads; sums of such values still fit in float32
 MOST_REFERENCES = 2048
@@ -21,6 +21,10 @@ class Units(NamedTuple):
     @property
     def is_category(self) -> np.ndarray:
         return np.isfinite(self.cap)
+
+    def measure(self, values: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return np.clip((values - self.centre) / self.spread, -FARTHEST, FARTHEST)
 
 
 class References(NamedTuple):
@@ -98,3 +102,17 @@ def compare(block: np.ndarray, references: References) -> Comparison:
             total, largest = total + differences[i, j], max(largest, differences[i, j])
         distance[i] = total + largest
     return Comparison(distance, differences, neighbours[:, :k], cluster)
+
+
+def compare_all(values: np.ndarray, references: References, n_jobs: int | None) -> Comparison:
+    """`compare` on threads."""
+    values = read_only(np.ascontiguousarray(values))
+    parts = map_blocks(lambda start, stop: compare(values[start:stop], references), len(values), 512, n_jobs)
+    return Comparison(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def plain_references(rows: np.ndarray, units: Units, k: int) -> References:
+    """References of one cluster, with each column's centre in their gaps."""
+    rows = np.ascontiguousarray(np.where(np.isnan(rows), units.centre, rows))
+    columns, ones = np.ascontiguousarray(units.measure(rows).T, np.float32), np.ones((1, rows.shape[1]))
+    return References(units, rows, columns, np.zeros(len(rows), np.int64), ones, 0 * ones[0], k)

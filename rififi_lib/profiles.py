@@ -10,8 +10,8 @@ from .neighbours import FARTHEST, Units
 from .structure import quantiles
 from .tables.features import Feature
 
-RANGE = (0.05, 0.5, 0.95)
-RANGE_IN_SD = 3.29
+LOW, HIGH = 0.05, 0.95
+RANGE_IN_SD = 3.29  # for a Gaussian
 ODD = 3.0  # standard deviations
 
 
@@ -36,7 +36,7 @@ class Profiles(NamedTuple):
     by_rank: list[np.ndarray]  # for each categorical feature, (n_clusters, n_ranks) deviations
 
     def deviations(self, values: np.ndarray, cluster: Any) -> np.ndarray:
-        """How many standard deviations each value lies from a cluster, or from one for each row; 0 for a gap."""
+        """Standard deviations from a cluster, or from one for each row; 0 for a gap."""
         with np.errstate(over="ignore"):
             deviations = np.minimum(np.abs(values - self.middle[cluster]) / self.sd[cluster], FARTHEST)
         for j, table in zip(self.categorical, self.by_rank, strict=True):
@@ -52,7 +52,7 @@ class Profiles(NamedTuple):
 
 def learn_profiles(members: list[np.ndarray], units: Units, features: list[Feature]) -> Profiles:
     """From each cluster's regular rows."""
-    low, middle, high = np.stack([quantiles(values, *RANGE) for values in members], axis=1)
+    low, middle, high = np.stack([quantiles(values, LOW, 0.5, HIGH) for values in members], axis=1)
     sd = np.where(low < high, (high - low) / RANGE_IN_SD, units.spread / 2)
     categorical, by_rank = np.flatnonzero(units.is_category).tolist(), []
     for j in categorical:

@@ -18,10 +18,10 @@ def _short(text: str) -> str:
     return text if len(text) <= 42 else text[:41] + "…"
 
 
-def _place(feature: Feature, value: float, low: float, high: float) -> float:
+def _place(feature: Feature, blamed: bool, value: float, low: float, high: float) -> float:
     """0 at the low end of the usual range, and 1 at the high end."""
     if feature.kind == "category":
-        return 0.5 if value == low else 2.0 if value >= 0 else np.nan
+        return np.nan if np.isnan(value) else 2.0 if blamed else 0.5
     if low < high:
         return (value - low) / (high - low)
     return 0.5 + 1.5 * np.sign(value - low)
@@ -43,11 +43,11 @@ def plot_row(
             value = "missing" if np.isnan(values[0]) else f"'{cell(j)}'"
         names.append(f"{_short(feature.name)} = {_short(value)}")
         ranges.append(
-            ("mostly " if feature.kind == "category" else "") + _short(" to ".join(dict.fromkeys(ends)))
+            ("commonest: " if feature.kind == "category" else "") + _short(" to ".join(dict.fromkeys(ends)))
         )
-        places[height] = _place(feature, *values)
+        places[height] = _place(feature, row.blamed[j], *values)
     drawn, blamed = np.clip(places, -FARTHEST, 1 + FARTHEST), row.blamed[shown]
-    for height, place, at, is_blamed in zip(heights, places, drawn, blamed, strict=True):
+    for height, (place, at, is_blamed) in enumerate(zip(places, drawn, blamed, strict=True)):
         colour = ANOMALY if is_blamed else BLACK
         ax.plot(at, height, ">" if place > at else "<" if place < at else "o", color=colour)
         if np.isnan(place):
@@ -62,6 +62,6 @@ def plot_row(
     limits = np.nanmin([*drawn, -1]) - 0.3, np.nanmax([*drawn, 2]) + 0.3
     ax.set(xlabel="value, relative to the usual range", xlim=limits, ylim=(len(shown) - 0.4, -0.6))
     kind = KINDS[row.kind] + (" anomaly" if row.kind else "")
-    ax.set_title(f"Row {_short(str(label))}: {kind}", parse_math=False, pad=22)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, borderaxespad=0)
+    ax.set_title(f"Row {_short(str(label))}: {kind}", parse_math=False, pad=24)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0)
     return ax

@@ -70,11 +70,14 @@ DETECTORS: dict[str, Method] = {
     ),
     "FCF": _isotree("rififi", ntrees=200, max_depth=None, coefs="normal", ntry=1, prob_pick_pooled_gain=1),
     "IForest": Method("pyod.models.iforest.IForest", ("decomposition",)),
-    "kNN": Method("pyod.models.knn.KNN", ("decomposition",)),
+    "kNN": Method("pyod.models.knn.KNN", ("decomposition", "detection")),
     "PCA": Method("pyod.models.pca.PCA", ("decomposition",)),
     "LOF": Method("pyod.models.lof.LOF", ("decomposition",)),
     "COF": Method("pyod.models.cof.COF", ("decomposition",)),
     "COPOD": Method("pyod.models.copod.COPOD", ("decomposition",)),
+    "ECOD": Method("pyod.models.ecod.ECOD", ("detection",)),
+    "MCD": Method("pyod.models.mcd.MCD", ("detection",)),
+    "ContextualDetector": Method("rififi_lib.ContextualDetector", ("detection",)),
 }
 
 
