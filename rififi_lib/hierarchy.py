@@ -104,7 +104,8 @@ def weigh_evidence(points: np.ndarray, near: Neighbourhoods, links: Graph, merge
     valleys = [graph.valley_depth(listed[start:end], middle - start) for start, middle, end in bounds]
     elongation = size.sum(axis=1) / (np.maximum(merges.section[tested], border[:, MUTUAL]) ** 2 + 1)
 
-    evidence = Evidence(*np.zeros((3, len(tested))), doubt=np.ones(len(tested)))
+    evidence = Evidence(*np.zeros((4, len(tested))))
+    evidence.doubt[:] = 1
     evidence.gap[tested] = 2 * np.sqrt(expected) * np.log(np.maximum(expected / observed, 1))
     evidence.dip[tested] = 3.75 * np.sqrt(expected) * dimension * np.maximum(extra_radius, 0)
     evidence.valley[tested] = 1.5 * np.array(valleys)

@@ -42,7 +42,7 @@ class Clusters(NamedTuple):
         """The cluster of each row of float64 `X`, in which NaN is a gap; shape (n_rows,)."""
         if self.n_clusters == 1:
             return np.zeros(len(X), np.int64)
-        X = np.require(X, requirements="CA")
+        X = np.require(X, requirements=("C", "A"))
         leaves = _apply(self.trees, np.nan_to_num(X) if np.isnan(X).any() else X)
         candidates = self.tenant.take(leaves + self.trees.start[:-1])
         arrays = X, candidates, self.points, self.scale, self.neighbours, self.labels
