@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from .base import Detector, check_integer, check_number
 from .detectors import FittedDetector, check_detector, fits_at_once, seeded_copy
+from .tables.partitions import is_dask
 from .tables.rows import Rows
 from .trees.threads import map_blocks, n_threads
 
@@ -83,6 +84,8 @@ class DecomposedDetector(Detector):
     def fit_predict(self, X: Any, y: None = None) -> Any:
         """Fit, and return -1 for each outlier and +1 for each other row. Works with every detector."""
         self.fit(X)
+        if is_dask(X):  # only a sample of it was fitted
+            return self.predict(X)
         return self._read(X).like(np.where(self.training_outliers_, -1, 1), "prediction")
 
     def decision_function(self, X: Any) -> Any:

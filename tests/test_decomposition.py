@@ -302,6 +302,13 @@ def test_the_container_does_not_matter(convert):
     assert np.array_equal(fit(convert(X)).training_scores_, fit(X).training_scores_)
 
 
+def test_a_dask_table_is_fitted_on_a_sample_and_labelled_in_full():
+    X = blobs(50, 50, 50)
+    lazy = pytest.importorskip("dask.array").from_array(X, chunks=(40, 3))
+    model = DecomposedDetector(KNN(), random_state=0)
+    assert np.array_equal(model.fit_predict(lazy).compute(scheduler="synchronous"), model.predict(X))
+
+
 def test_frames_keep_their_index_and_their_columns_are_checked():
     frame = pd.DataFrame(blobs(50, 50, 50), columns=["a", "b", "c"], index=range(7, 157))
     frame.iloc[3, 1] = np.nan
