@@ -87,3 +87,12 @@ def test_a_change_of_code_changes_where_a_full_run_resumes(tmp_path, monkeypatch
 def test_a_misspelt_setting_is_an_error(toy):
     with pytest.raises(ValueError, match="seeds"):
         toy.run(seeds=[1])
+
+
+def test_a_cell_without_data_or_detector_is_found_again(toy, tmp_path):
+    @experiment("32", setting=["None", "NA", "007"])
+    def echo(setting):
+        return {"length": len(setting)}
+
+    echo.store(tmp_path / "journals")
+    assert echo.stored()["source"].tolist() == ["stored"] * 3

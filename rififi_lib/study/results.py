@@ -42,11 +42,11 @@ def read(name: str, settings: list[str]) -> dict[Key, list[Row]]:
     path, key_columns = FOLDER / f"{name}.csv", [*settings, "digest"]
     if not path.exists():
         return {}
-    table = pd.read_csv(path, converters=dict.fromkeys(key_columns, str))
+    table = pd.read_csv(path, dtype=dict.fromkeys(key_columns, str), keep_default_na=False, na_values=[""])
     if list(table.columns[: len(key_columns)]) != key_columns:
         return {}
     stored: dict[Key, list[Row]] = {}
-    for row in table.to_dict("records"):
+    for row in table.fillna({"digest": ""}).to_dict("records"):
         stored.setdefault(tuple(row.pop(column) for column in key_columns), []).append(row)
     return stored
 
