@@ -163,3 +163,9 @@ def test_partitions_for_the_decomposition():
     X, truth = blobs()
     model = DecomposedDetector(RIFIFI(), partitioner=LeafClustering(), random_state=0).fit(X)
     assert ari(truth, model.groups_) == 1
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_more_columns_than_rows_do_not_make_clusters(k):
+    X, _ = blobs(300, 1000, k)
+    assert LeafClustering(random_state=0).fit(X).n_clusters_ == k

@@ -185,18 +185,23 @@ def valley_depth(points: np.ndarray, n_first: int) -> float:
         for column in range(n_columns):
             spread[column] += (points[row, column] - means[int(row >= n_first), column]) ** 2
     floor, length = 0.05 * spread.sum() / n_columns, 0.0
-    direction = np.empty(n_columns)
     for column in range(n_columns):
-        step = means[1, column] - means[0, column]
-        direction[column] = step / (spread[column] + floor)
-        length += direction[column] * step
+        spread[column] += floor
+        length += (means[1, column] - means[0, column]) ** 2 / spread[column]
     counts = np.zeros(8)  # of bins a sixth of the way long; the means lie at the ends of bins 0 and 6
     for row in range(n_points):
-        position = 0.0
+        to_first = to_second = 0.0
         for column in range(n_columns):
-            position += (points[row, column] - means[0, column]) * direction[column]
-        if 0 <= 6 * position / length + 1 < 8:
-            counts[int(6 * position / length + 1)] += 1
+            to_first += (points[row, column] - means[0, column]) ** 2 / spread[column]
+            to_second += (points[row, column] - means[1, column]) ** 2 / spread[column]
+        # Take the row out of its own group's mean: with many columns, any two groups would look apart.
+        if row < n_first:
+            to_first *= (n_first / (n_first - 1)) ** 2
+        else:
+            to_second *= ((n_points - n_first) / (n_points - n_first - 1)) ** 2
+        place = 4 + 3 * (to_first - to_second) / length
+        if 0 <= place < 8:
+            counts[int(place)] += 1
     peak = min(counts[0] + counts[1], counts[6] + counts[7])
     valley = min(counts[2] + counts[3], counts[3] + counts[4], counts[4] + counts[5])
     # Even an arc of one density looks about a fifth thinner in the middle when it is seen from the side.
