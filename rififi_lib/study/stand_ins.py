@@ -32,6 +32,13 @@ DEFAULTS: dict[str, Any] = {"margin": 0.05, "density_threshold": 0.5}
 Statements = dict[str, pd.DataFrame]  # whether each holds: a row for each draw, a column for each data set
 
 
+def with_clusters(names: list[str]) -> list[str]:
+    """The data sets whose true clusters are known; D1 to D5 if there are none."""
+    if unusable := [name for name in names if not load(name).clusters]:
+        print(f"No true clusters are known for {', '.join(unusable)}: left out.")
+    return [name for name in names if name not in unusable] or suite("synthetic")
+
+
 def _draw(dataset: str, redrawn: int, seed: int) -> Dataset:
     return load(dataset, seed if redrawn else 0)
 
