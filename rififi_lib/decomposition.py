@@ -194,18 +194,16 @@ class DecomposedDetector(Detector):
     def _learn_scale(self, combine: str) -> "Scale":
         origins, units, top = {}, {}, 0.0
         for group, fitted in self._fitted.items():
-            scores = fitted.training_scores
-            if len(self._occupied) == 1:
-                origin, unit = (
-                    0.0,
-                    1.0,
-                )  # nothing to combine, and any arithmetic could round two scores into a tie
+            scores, headroom = fitted.training_scores, None
+            if len(self._occupied) == 1:  # nothing to combine, and arithmetic could round scores into ties
+                origin, unit = 0.0, 1.0
             elif combine == "minmax":
-                origin, unit = scores.min(), np.ptp(scores)
+                origin, unit = scores.min(), np.ptp(scores) or 1.0
             else:
-                origin, unit = fitted.cutoff, _spread(scores - fitted.cutoff)
-            origins[group], units[group] = origin, unit or 1.0
-            top = max(top, (scores.max() - origin) / units[group])
+                origin, unit = fitted.cutoff, _spread(scores - fitted.cutoff) or 1.0
+                headroom = fitted.headroom  # so that a row at its detector's ceiling leads every group
+            origins[group], units[group] = origin, (unit, headroom or unit)
+            top = max(top, (scores.max() - origin) / (headroom or unit))
         return Scale(origins, units, 2 * top + 1)  # adding 1 alone would be lost on a huge score
 
     def _score(self, rows: Rows, from_cutoff: bool = False) -> np.ndarray:
@@ -234,14 +232,15 @@ class Scale(NamedTuple):
     """Puts the scores of different groups' detectors on one scale, fixed by the training rows."""
 
     origins: dict[int, float]  # for each group that has a detector
-    units: dict[int, float]
+    units: dict[int, tuple[float, float]]  # below and above the origin
     outlier_cluster_score: float
 
     def apply(self, raw_scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
         scores = np.full(len(groups), self.outlier_cluster_score)
         for group, origin in self.origins.items():
             places = np.flatnonzero(groups == group)
-            scores[places] = (raw_scores[places] - origin) / self.units[group]
+            margins = raw_scores[places] - origin
+            scores[places] = margins / np.where(margins <= 0, *self.units[group])
         return scores
 
 

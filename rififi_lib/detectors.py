@@ -8,6 +8,8 @@ import psutil
 from sklearn.base import clone, is_outlier_detector
 from sklearn.pipeline import Pipeline
 
+from .forest import RIFIFI
+
 LARGEST_SCORE = 1e150  # COF answers 1.8e308 beside duplicates, which would overflow when scaled
 PROBE_ROWS = 32
 
@@ -62,6 +64,7 @@ class FittedDetector:
         else:
             self.training_scores = self.score(X)
         self.cutoff = float(_bounded(_pyod_cutoff(final) if self._is_pyod else -np.squeeze(final.offset_)))
+        self.headroom = 1 - self.cutoff if isinstance(final, RIFIFI) else None  # its scores stop at 1
         # Company changes the top row's score most, as its copies fill the empty space around it.
         top = np.full(PROBE_ROWS // 4, self.training_scores.argmax())
         self.probe = X[np.r_[top, : min(len(X), PROBE_ROWS)]]

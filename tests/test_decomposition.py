@@ -140,10 +140,11 @@ def test_a_far_row_in_a_small_table_does_not_hide_in_a_group_of_its_own():
     assert model.training_outliers_[19]
 
 
-def test_a_far_row_among_many_is_first_and_flagged():
+@pytest.mark.parametrize("seed", range(3))
+def test_a_far_row_among_many_is_first_and_flagged(seed):
     X = np.random.default_rng(0).uniform(size=(100_000, 3))
     X[-1] = 50
-    model, unseen = fit(X, RIFIFI()), fit(X[:-1], RIFIFI())
+    model, unseen = (fit(rows, RIFIFI(), random_state=seed) for rows in (X, X[:-1]))
     for scores in (model.training_scores_, unseen.anomaly_score(X)):
         assert scores[-1] > max(scores[:-1].max(), 0)
 
