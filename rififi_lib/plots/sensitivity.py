@@ -13,7 +13,7 @@ def plot_sensitivity(table5: pd.DataFrame, defaults: dict[str, pd.DataFrame], ax
     places = np.arange(len(names))
     ranges = {"published": ("published", method_colour("published")), "ours": ("over settings", GREY)}
     for shift, (whose, (column, colour)) in zip([-0.27, -0.09], ranges.items(), strict=True):
-        low, mean, high = (table5[column].loc[:, each].to_numpy() for each in ("min", "mean", "max"))
+        low, mean, high = table5[column].to_numpy(float).reshape(-1, 3).T
         spread = np.abs([mean - low, high - mean])
         label = f"RIFIFI over the settings, {whose}: min, mean, max"
         ax.errorbar(places + shift, mean, spread, fmt="D", c=colour, ms=3, capsize=2, lw=1, label=label)
@@ -23,6 +23,6 @@ def plot_sensitivity(table5: pd.DataFrame, defaults: dict[str, pd.DataFrame], ax
         ax.errorbar(places + shift, aucs["mean"], aucs["std"], fmt=marker, c=colour, ms=3.5, label=label)
     ax.set_xticks(places, names, rotation=30, ha="right", rotation_mode="anchor")
     ax.vlines(places[1:] - 0.5, 0, 1, GREY, lw=0.3, transform=ax.get_xaxis_transform())
-    ax.set(xlabel="data set", ylabel="AUC", xlim=(-0.5, len(names) - 0.5))
+    ax.set(xlabel="data set", ylabel="AUC", xlim=(-0.5, max(len(names), 1) - 0.5))
     ax.legend(loc="lower left", frameon=True, framealpha=1, edgecolor="none")
     return ax

@@ -41,4 +41,6 @@ def beside_table5(runs: pd.DataFrame) -> pd.DataFrame:
             verdict = "not published" if given is None else judge(given, ours, AUC_TOLERANCE)
             rows.append((name, statistic, ours.mean(), own["auc"].agg(statistic), given, verdict))
     columns = ["dataset", "statistic", "over settings", "over runs", "published", "verdict"]
-    return pd.DataFrame(rows, columns=columns).astype({"published": float}).set_index(columns[:2])
+    return (
+        pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[2:5], float)).set_index(columns[:2])
+    )
