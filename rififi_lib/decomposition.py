@@ -255,7 +255,7 @@ def _spread(margins: np.ndarray) -> float:
     A cut-off near the median would blow the scores up, so half the interquartile range is the floor. Where
     duplicates make both zero, the mean distance stands in.
     """
-    low, median, high = np.percentile(margins, [25, 50, 75])
+    low, median, high = np.sort(margins)[np.array([1, 2, 3]) * len(margins) // 4]
     return max(-median, (high - low) / 2) or np.abs(margins).mean()
 
 

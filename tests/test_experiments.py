@@ -96,3 +96,10 @@ def test_a_cell_without_data_or_detector_is_found_again(toy, tmp_path):
 
     echo.store(tmp_path / "journals")
     assert echo.stored()["source"].tolist() == ["stored"] * 3
+
+
+def test_processes_store_the_same_rows(toy, tmp_path):
+    toy.store(tmp_path / "serial")
+    serial = (tmp_path / "thirds.csv").read_bytes()
+    toy.store(tmp_path / "parallel", n_processes=2)
+    assert (tmp_path / "thirds.csv").read_bytes() == serial

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from . import datasets, results
@@ -63,13 +64,19 @@ class Experiment:
         """As `run`, but recomputing nothing that is stored."""
         return self._table(self.cells(**changes), lambda cell: False)
 
-    def store(self, journals: Path) -> None:
+    def store(self, journals: Path, n_processes: int = 1) -> None:
         """Compute the whole grid and replace its stored results, resuming from a journal in `journals`."""
         journal = results.Journal(journals / f"{self.name}.jsonl")
         cells = {self.key(cell): cell for cell in self.cells()}
         left = [key for key in cells if key not in journal.rows]
-        for key in tqdm(left, desc=self.name, total=len(cells), initial=len(cells) - len(left), unit="cell"):
-            journal.add(key, self(**cells[key]))
+        workers = Parallel(1 if self.timing else n_processes, return_as="generator")  # a timing runs alone
+        computed = workers(delayed(self)(**cells[key]) for key in left)
+        with tqdm(
+            desc=f"{self.name:<32}", total=len(cells), initial=len(cells) - len(left), unit="cell"
+        ) as bar:
+            for key, rows in zip(left, computed, strict=True):
+                journal.add(key, rows)
+                bar.update()
         results.write(self.name, list(self.grid), {key: journal.rows[key] for key in cells})
 
     def key(self, cell: Cell) -> results.Key:

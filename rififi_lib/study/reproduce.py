@@ -58,6 +58,6 @@ def _store_results(numbers: set[str], resume: Path) -> None:
     fetch_all()
     journals = resume / code_fingerprint()
     for each in experiments:
-        each.store(journals)
+        each.store(journals, n_processes=-1)
     for each in experiments:  # so that the next full run starts afresh
         (journals / f"{each.name}.jsonl").unlink()
