@@ -5,7 +5,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from rififi_lib import RIFIFI
+from rififi_lib import RIFIFI, ContextualDetector, LeafClustering
 from rififi_lib.study.planted import planted_mixed
 from rififi_lib.tables import partitions
 from rififi_lib.tables.encoding import ColumnWarning
@@ -23,6 +23,15 @@ def test_a_small_frame_gives_the_results_in_memory():
     pd.testing.assert_series_equal(model.anomaly_score(lazy).compute(), expected.anomaly_score(TABLE))
     pd.testing.assert_series_equal(model.predict(lazy).compute(), expected.predict(TABLE))
     pd.testing.assert_frame_equal(model.apply(lazy).compute(), expected.apply(TABLE))
+
+
+@pytest.mark.parametrize("estimator", [RIFIFI, LeafClustering, ContextualDetector])
+def test_every_row_is_labelled_though_the_fit_saw_a_sample(estimator, monkeypatch):
+    monkeypatch.setattr(partitions, "SAMPLE_ROWS", 500)
+    model = estimator(random_state=0)
+    labels = model.fit_predict(dd.from_pandas(TABLE, 4)).compute()
+    assert model.encoding_.n_rows == 500
+    pd.testing.assert_series_equal(labels, model.predict(TABLE))
 
 
 def test_arrays_may_be_chunked_in_any_way():
