@@ -89,7 +89,7 @@ class TableEstimator(BaseEstimator):
 
 
 class Detector(OutlierMixin, TableEstimator):
-    """Derives scikit-learn's methods from `_score`, higher for anomalies, and `offset_`, minus the cut-off."""
+    """Gives scikit-learn's methods from `_score`, higher for anomalies, and `offset_`, minus the cut-off."""
 
     offset_: float
 

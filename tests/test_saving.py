@@ -1,4 +1,4 @@
-"""Run this file as a script to write the fixtures in saved_v1/ again. Never do so once version 1 is released."""
+"""Run as a script, this rewrites the fixtures in saved_v1/. Never do so once version 1 is released."""
 
 import io
 import json

@@ -60,7 +60,7 @@ def seconds(values: Any) -> np.ndarray:
     return np.where(times.isna(), np.nan, times.asi8 / ticks)
 
 
-def _as_pointer(typing_context: Any, address: Any) -> Any:
+def _as_pointer(_typing_context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
 
