@@ -22,7 +22,6 @@ test: $(READY)
 	$(BIN)ruff format --check .
 	$(BIN)mypy
 	$(BIN)lint-imports
-	$(BIN)vulture
 	OMP_NUM_THREADS=1 $(BIN)pytest -n auto --maxprocesses 4 --dist loadfile --nbval --nbval-current-env tests notebooks
 
 lab: $(READY)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -201,3 +202,14 @@ def growth(dataset: str, operation: str) -> Results:
         "megabytes": peak_megabytes(work),
         "input megabytes": table(dataset).nbytes / 1e6,
     }
+
+
+def growth_steps(runs: pd.DataFrame) -> pd.DataFrame:
+    """The factors by which time and memory grow from each table of `LADDERS` to the next."""
+    costs = runs.set_index(["dataset", "operation"])[["seconds", "megabytes"]]
+    steps = {
+        f"{small} to {large}": costs.loc[large] / costs.loc[small]
+        for ladder in LADDERS.values()
+        for small, large in pairwise(ladder)
+    }
+    return pd.concat(steps, names=["step"]).set_axis(["time", "memory"], axis=1)

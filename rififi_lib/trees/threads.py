@@ -33,7 +33,7 @@ def _allowed_cores() -> int:
 
 
 @cache
-def _pool(process_id: int, n_workers: int) -> ThreadPoolExecutor:
+def _pool(_process_id: int, n_workers: int) -> ThreadPoolExecutor:
     """A pool for each process, because a forked child inherits its parent's pool without the threads."""
     return ThreadPoolExecutor(n_workers, thread_name_prefix="rififi")
 

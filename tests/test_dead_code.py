@@ -1,0 +1,17 @@
+import nbformat
+from vulture import Vulture
+
+from rififi_lib.study import notebooks
+from rififi_lib.study.paths import ROOT
+
+# Read by numpy, scikit-learn, the installed command, or users: fitted attributes end in an underscore.
+USED_ELSEWHERE = ["writeable", "allow_nan", "main", "*_"]
+
+
+def test_the_library_or_a_notebook_uses_everything_in_the_library():
+    vulture = Vulture(ignore_names=USED_ELSEWHERE)
+    vulture.scavenge([ROOT / "rififi_lib"])
+    for path in notebooks.find([]):
+        cells = nbformat.read(path, 4).cells
+        vulture.scan("\n".join(cell.source for cell in cells if cell.cell_type == "code"), path)
+    assert [item.get_report() for item in vulture.get_unused_code() if item.filename.suffix == ".py"] == []
