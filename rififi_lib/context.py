@@ -104,9 +104,7 @@ class ContextualDetector(Detector):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self._learn_rarity(len(rows))
         drawn = rng.choice(len(rows), min(len(rows), MOST_REFERENCES), replace=False)
-        sample = self._ranked(
-            rows.take(drawn.repeat(2) if len(rows) == 1 else drawn)
-        )  # one needs a neighbour
+        sample = self._ranked(rows.take(drawn if len(rows) > 1 else drawn.repeat(2)))  # its own neighbour
         ranges = self.encoding_.high - self.encoding_.low
         units = learn_units(sample, self._find_core(sample, rng), self.categorical_, ranges)
         self.references_ = find_references(sample, units, self.n_clusters, rng, self.n_jobs)
@@ -136,16 +134,12 @@ class ContextualDetector(Detector):
     def _learn_profiles(self, sample: np.ndarray) -> None:
         """Describe the clusters by their regular rows. A cluster of anomalies is dropped."""
         scores, _, (_, _, _, clusters) = self._assess(sample)
-        references, features, regular = (
-            self.references_,
-            self.encoding_.features,
-            scores <= max(1, scores.min()),
-        )
+        references, features = self.references_, self.encoding_.features
+        regular = scores <= max(1, scores.min())
         n_regular = np.bincount(clusters, regular)
         kept = np.flatnonzero((2 * n_regular > np.bincount(clusters)) | (n_regular == n_regular.max()))
-        self.profiles_ = learn_profiles(
-            [sample[regular & (clusters == c)] for c in kept], references.units, features
-        )
+        members = [sample[regular & (clusters == cluster)] for cluster in kept]
+        self.profiles_ = learn_profiles(members, references.units, features)
         self.overall_ = learn_profiles([sample], references.units, features)
         self.n_clusters_ = len(kept)
         clusters, dropped = np.searchsorted(kept, references.cluster), ~np.isin(references.cluster, kept)
@@ -154,13 +148,10 @@ class ContextualDetector(Detector):
 
     def _ranked(self, block: np.ndarray) -> np.ndarray:
         """The block in C order, with each category's rank in place of its code."""
-        values = (
-            np.array(block, order="C") if self.categorical_ else np.require(block, requirements=["C", "A"])
-        )
+        values = block.copy() if self.categorical_ else np.require(block, requirements=["C", "A"])
         for j in self.categorical_:
-            values[:, j] = np.where(
-                np.isnan(block[:, j]), np.nan, self.encoding_.features[j].ranks(block[:, j])
-            )
+            ranks = self.encoding_.features[j].ranks(block[:, j])
+            values[:, j] = np.where(np.isnan(block[:, j]), np.nan, ranks)
         return values
 
     def _values(self, rows: Rows, start: int, stop: int) -> np.ndarray:

@@ -68,11 +68,12 @@ class Explainer(NamedTuple):
         # Between two arms of a cluster, or off its diagonal, only the neighbours show what is wrong.
         close = anomalous & ~blamed.any(axis=1)
         if close.any():
-            low[close], high[close] = self._ranges_of(neighbours[close])
+            low[close], high[close] = self._ranges_of(neighbours[close], cluster[close])
             excess = (differences[close] - self.references.usual) * ((values < low) | (values > high))[close]
             blamed[close] = (excess > 0) & (excess >= excess.max(axis=1, keepdims=True) / 2)
 
-        weights = self.overall.deviations(values, 0) + np.maximum(deviations - ODD, 0) + ODD * rarity
+        in_context = np.maximum(deviations - ODD, 0) + differences / 3 + ODD * rarity
+        weights = self.overall.deviations(values, 0) + in_context
         weights[anomalous] += blamed[anomalous] * (1 + weights[anomalous].max(axis=1, keepdims=True))
         kind = anomalous.astype(np.int8)
         repaired = (
@@ -82,8 +83,12 @@ class Explainer(NamedTuple):
         kind[anomalous] += ~(repaired & (close | (2 * blamed.sum(axis=1) <= values.shape[1]))[anomalous])
         return scores, Diagnosis(cluster, kind, close, values, low, high, rare, blamed, weights)
 
-    def _ranges_of(self, neighbours: np.ndarray) -> np.ndarray:
-        around, is_category = self.references.rows[neighbours.T], self.references.units.is_category
+    def _ranges_of(self, neighbours: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+        """Low and high among each row's neighbours. One of its own cluster stands in for any of another."""
+        is_own = self.references.cluster[neighbours] == cluster[:, None]
+        stand_in = np.take_along_axis(neighbours, is_own.argmax(axis=1, keepdims=True), axis=1)
+        around = self.references.rows[np.where(is_own, neighbours, stand_in).T]
+        is_category = self.references.units.is_category
         ranges = quantiles(around, LOW, HIGH)
         if is_category.any():
             ranges[:, :, is_category] = mode(around[:, :, is_category]).mode

@@ -8,7 +8,7 @@ CORE_SHARE = 0.75  # of the rows are taken to be regular
 N_CLOUDS, CLOUD_ROWS = 6, 768
 TAILS = np.geomspace(0.001, 0.05, 40)  # shares of a Gaussian cloud
 FALSE_ALARMS = 0.2  # the most that a Gaussian's tail may explain of the flagged rows
-BY_CHANCE = 0.005  # of the rows may be flagged without that
+BY_CHANCE = 0.005  # of the rows may be flagged in any case, if as far out as that share of a Gaussian
 
 
 def learn_cutoff(
@@ -21,7 +21,7 @@ def learn_cutoff(
 
     fences = gaussian_reach(references, rng, n_jobs) * (middle + step) - step
     beyond = (distances[:, None] > fences).mean(axis=0)
-    few, excess = np.maximum(beyond, TAILS) <= BY_CHANCE, FALSE_ALARMS * (beyond - BY_CHANCE) >= TAILS
+    few, excess = np.maximum(beyond, TAILS) <= BY_CHANCE, FALSE_ALARMS * beyond >= TAILS
     gaussian = fences[few | excess].min(initial=fences[0])
 
     # Most real tables have heavier tails than a Gaussian, which alone would flag a good part of their rows.

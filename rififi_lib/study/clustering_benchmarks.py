@@ -151,8 +151,8 @@ def partitioner_auc(dataset: str, method: str, partitioner: str, seed: int) -> R
     return {"auc": roc_auc_score(data.y, model.training_scores_), "groups": len(np.unique(model.groups_))}
 
 
-def tuned_and_untouched(per_set: pd.DataFrame) -> pd.DataFrame:
+def tuned_and_untouched(per_set: pd.DataFrame, set_aside: list[str] = UNTOUCHED) -> pd.DataFrame:
     """Each column's mean over the sets that shaped the design, over those that did not, and over all."""
-    untouched = per_set.index.isin(UNTOUCHED)
+    untouched = per_set.index.isin(set_aside)
     parts = {"tuned": per_set[~untouched], "untouched": per_set[untouched], "all": per_set}
     return pd.DataFrame({f"{name} ({len(part)})": part.mean() for name, part in parts.items()})

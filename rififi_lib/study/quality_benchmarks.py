@@ -22,6 +22,7 @@ from .results import Cell, Results
 OURS = "ContextualDetector"
 SEEDS = range(5)
 MOST_ROWS = 10_000
+SET_ASIDE = suite("detection")[2::3]  # not looked at until the design was fixed
 PLANTED = {f"{noise} {d}x{k}": (d, k, noise) for noise in NOISES for d, k in LAYOUTS}
 ISOTREE = Method("isotree.IsolationForest", settings={"ndim": 1, "ntrees": 100, "missing_action": "divide"})
 VARIANTS = ["complete", "no forest", "no clusters", "no neighbours", "one neighbour", "no largest difference"]
