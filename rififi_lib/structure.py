@@ -73,10 +73,8 @@ def find_references(
 
     units, stretch = cluster_units(filled, clusters, apart, units)
     chosen, k = draw_references(clusters, regular, filled.shape[1])
-    references = plain_references(filled[chosen], units, k)._replace(
-        cluster=clusters[chosen], stretch=stretch
-    )
-    return with_usual_differences(references)
+    references = plain_references(filled[chosen], units, k)
+    return with_usual_differences(references._replace(cluster=clusters[chosen], stretch=stretch))
 
 
 def with_usual_differences(references: References) -> References:

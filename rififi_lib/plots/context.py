@@ -16,9 +16,9 @@ def plot_context(
     """The fitted rows by cluster and the cut-off around them, with a label on the `named` rows."""
     ax, labels = axes_or_new(ax, 6, 4.5), model.predict_cluster(table)
     for cluster, rows in table[labels >= 0].groupby(labels):
-        look = {"color": CLUSTERS[cluster % len(CLUSTERS)], "marker": MARKERS[cluster % len(MARKERS)]}
-        ax.scatter(*rows.to_numpy().T, s=12, lw=0, label=f"group {cluster}", **look)
-    ax.scatter(*table[labels < 0].to_numpy().T, s=30, color=ANOMALY, marker="x", label="anomaly")
+        colour, marker = CLUSTERS[cluster % len(CLUSTERS)], MARKERS[cluster % len(MARKERS)]
+        ax.plot(*rows.to_numpy().T, marker, c=colour, ms=3.5, mew=0, label=f"group {cluster}")
+    ax.plot(*table[labels < 0].to_numpy().T, "x", c=ANOMALY, ms=5.5, mew=1.2, label="anomaly")
     for name in named:
         ax.annotate(name, table.loc[name], xytext=(6, 3), textcoords="offset points")
     ax.margins(0.08)
