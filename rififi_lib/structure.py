@@ -74,7 +74,20 @@ def find_references(
     units, stretch = cluster_units(filled, clusters, apart, units)
     chosen, k = draw_references(clusters, regular, filled.shape[1])
     references = plain_references(filled[chosen], units, k)
-    return with_usual_differences(references._replace(cluster=clusters[chosen], stretch=stretch))
+    references = references._replace(cluster=clusters[chosen], stretch=stretch)
+    return with_usual_differences(allow_for_looseness(references, apart))
+
+
+def allow_for_looseness(references: References, apart: np.ndarray) -> References:
+    """Shrink the distances in a loose cluster to the table's usual, or its whole fringe would be flagged."""
+    distances, _, neighbours, clusters = compare_all(references.rows, references, 1)
+    among_own = (references.cluster[neighbours] == clusters[:, None]).mean(axis=1)
+    stretch, usual = references.stretch.copy(), np.median(distances)
+    for cluster in np.intersect1d(apart, clusters):
+        own = np.median(distances[clusters == cluster])
+        if own > usual > 0 and among_own[clusters == cluster].mean() >= PURITY:
+            stretch[cluster] *= usual / own
+    return references._replace(stretch=stretch)
 
 
 def with_usual_differences(references: References) -> References:

@@ -48,9 +48,16 @@ def test_planted_local_anomalies_come_first_and_the_clusters_are_found(noise):
 def test_a_tight_and_a_loose_cluster_are_each_judged_by_their_own_spread():
     X, clusters = blobs([1600, 400], 10, sds=[1, 3])
     model = fit(X)
-    assert (model.labels_[clusters == 1] == -1).mean() < 0.15  # one yardstick would flag all of them
+    assert (model.labels_[clusters == 1] == -1).mean() < 0.05  # one yardstick would flag all of them
     centres = np.array([X[clusters == each].mean(axis=0) for each in (0, 1)])
     assert model.predict(centres + 2.5).tolist() == [-1, 1]
+
+
+@pytest.mark.parametrize(("sizes", "sds"), [([700, 200, 100], [1, 2, 4]), ([300, 300, 300], [0.2, 1, 3])])
+def test_far_apart_clusters_of_unequal_spread_are_clean(sizes, sds):
+    clusters = np.repeat(range(3), sizes)[:, None]
+    X = np.random.default_rng(1).normal(size=(len(clusters), 4)) * np.take(sds, clusters) + 60 * clusters
+    assert (fit(X).labels_ == -1).mean() <= 0.01
 
 
 def test_local_anomalies_show_among_many_clusters():

@@ -1,6 +1,8 @@
 """The scorecard covers both papers, and follows the stored results."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -47,3 +49,14 @@ def test_a_verdict_turns_with_the_stored_results(monkeypatch):
     assert verdict() == "same direction"
     monkeypatch.setattr(results, "read", read_with_a_perfect_rival)
     assert verdict() == "opposite"
+
+
+def test_a_users_data_set_leaves_the_scorecard_as_it_is(card, tmp_path, monkeypatch):
+    monkeypatch.setenv("RIFIFI_DATA", str(tmp_path))
+    code = (
+        "from rififi_lib.study.datasets import DATASETS, bundled; "
+        "DATASETS['pumps'] = bundled('hbk.csv', 'rififi', 'decomposition'); "
+        "from rififi_lib.study.scorecard import scorecard; print(scorecard()['verdict'].tolist())"
+    )
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert run.stdout.splitlines()[-1] == str(card["verdict"].tolist())

@@ -3,16 +3,17 @@
 import pandas as pd
 
 from . import decomposition_paper as paper
-from .datasets import published, suite
+from .datasets import published
 from .decomposition_tables import beside_published, beside_table5, detector_runs, gains
 from .sensitivity import beside_table2
 from .verdicts import AUC_TOLERANCE, Claim, for_most_seeds, judge, tally, worst
 
 
 def claims() -> list[Claim]:
-    iforest = paper.decomposed_iforest.stored()
+    names = published("decomposition_table02_datasets")["dataset"]
+    iforest = paper.decomposed_iforest.stored(dataset=names)
     detectors = detector_runs(paper.TABLE5_SETS, paper.SEEDS, stored=True)
-    sizes = beside_table2(paper.decomposition_size.stored(dataset=suite("decomposition")), "decomposition")
+    sizes = beside_table2(paper.decomposition_size.stored(dataset=names), "decomposition")
     table3 = pd.concat(beside_published(iforest, measure) for measure in ("precision", "recall"))
     table5 = beside_table5(detectors).xs("verdict", axis=1, level=1)
     return [

@@ -123,20 +123,12 @@ def _is_needed(cell: Cell) -> bool:
 @experiment(
     "22",
     dataset=[*TABLE5_SETS, "pendigits"],
-    method=[method for method in compared_in("decomposition") if method not in ("IForest", "COF")],
+    method=[method for method in compared_in("decomposition") if method != "IForest"],
     n_clusters=GROUP_COUNTS,
     seed=SEEDS,
     only=_is_needed,
 )
 def decomposed_detectors(dataset: str, method: str, n_clusters: int, seed: int) -> Results:
-    return measure(dataset, method, n_clusters, seed)
-
-
-# Fewer seeds, because COF takes far longer than the other detectors together.
-@experiment(
-    "22", dataset=TABLE5_SETS, method="COF", n_clusters=GROUP_COUNTS, seed=FEWER_SEEDS, only=_is_needed
-)
-def decomposed_cof(dataset: str, method: str, n_clusters: int, seed: int) -> Results:
     return measure(dataset, method, n_clusters, seed)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .datasets import published
-from .decomposition_paper import FEWER_SEEDS, decomposed_cof, decomposed_detectors, decomposed_iforest
+from .decomposition_paper import decomposed_detectors, decomposed_iforest
 from .experiments import Experiment
 from .paired import paired_differences
 from .verdicts import AUC_TOLERANCE, COUNT_SHARE, PERCENT_TOLERANCE, judge
@@ -79,13 +79,12 @@ def compare_gains(variants: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def detector_runs(datasets: Sequence[str], seeds: range, stored: bool = False) -> pd.DataFrame:
-    """Every detector's runs for Table 5. Only IForest is random at K = 1, and COF gets fewer seeds."""
-    grids: list[tuple[Experiment, dict[str, Any]]] = [(decomposed_iforest, {"seed": seeds})]
-    for each, own_seeds in [(decomposed_detectors, seeds), (decomposed_cof, seeds[: len(FEWER_SEEDS)])]:
-        grids += [
-            (each, {"n_clusters": 1, "seed": 0}),
-            (each, {"n_clusters": range(2, 6), "seed": own_seeds}),
-        ]
+    """Every detector's runs for Table 5. Only IForest is random at K = 1."""
+    grids: list[tuple[Experiment, dict[str, Any]]] = [
+        (decomposed_iforest, {"seed": seeds}),
+        (decomposed_detectors, {"n_clusters": 1, "seed": 0}),
+        (decomposed_detectors, {"n_clusters": range(2, 6), "seed": seeds}),
+    ]
     tables = [(each.stored if stored else each.run)(dataset=datasets, **grid) for each, grid in grids]
     return pd.concat(tables, ignore_index=True).infer_objects()
 

@@ -35,6 +35,7 @@ class Experiment:
     only: Callable[[Cell], bool] = lambda cell: True
     quick: Callable[[Cell], bool] = lambda cell: True
     needs: Mapping[str, str] = field(default_factory=dict)
+    detectors: tuple[str, ...] = ()
     timing: bool = False
 
     @property
@@ -84,8 +85,8 @@ class Experiment:
         digests = []
         if cell.get("dataset") in datasets.DATASETS:
             digests.append(datasets.fingerprint(cell["dataset"]))
-        if cell.get("method") in DETECTORS:
-            digests.append(DETECTORS[cell["method"]].fingerprint)
+        used = (cell.get("method", ""), *self.detectors)
+        digests += [DETECTORS[name].fingerprint for name in used if name in DETECTORS]
         return results.key(cell.values(), "/".join(digests))
 
     def lacks(self, cell: Cell) -> str | None:
@@ -144,10 +145,14 @@ def experiment(notebook: str, **grid: Any) -> Callable[[Callable[..., Results]],
         Whether a cell on local data is quick enough for the default run to recompute.
     needs : dict, optional
         The optional package that each `method` outside `DETECTORS` needs.
+    detectors : tuple of str, optional
+        The entries of `DETECTORS` that every cell uses, to be tracked like a `method`.
     timing : bool, default=False
         Whether the results depend on the machine, so that they are always read and never checked.
     """
-    options = {name: grid.pop(name) for name in ("only", "quick", "needs", "timing") if name in grid}
+    options = {
+        name: grid.pop(name) for name in ("only", "quick", "needs", "detectors", "timing") if name in grid
+    }
     return lambda compute: Experiment(compute, notebook, grid, **options)
 
 

@@ -68,8 +68,10 @@ def provenance(*runs: pd.DataFrame) -> str:
     which = [
         ", ".join(fresh[column].dropna().unique()) for column in ("method", "dataset") if column in fresh
     ]
-    share, named = f"{len(fresh):,} of {len(rows):,}", " on ".join(filter(None, which))
-    return f"Recomputed in this run: {share} results ({named}). The rest are read from the stored full run."
+    share = f"{len(fresh):,} of {len(rows):,} results ({' on '.join(filter(None, which))})".removesuffix(
+        " ()"
+    )
+    return f"Recomputed in this run: {share}. The rest are read from the stored full run."
 
 
 def figure(name: str) -> None:

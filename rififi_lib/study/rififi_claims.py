@@ -76,7 +76,7 @@ def _detection() -> list[Claim]:
     interval = f"95%: {test['95% low']:+.3f} to {test['95% high']:+.3f}"
     ours = f"{test['difference']:+.3f} ({interval}; p = {test['p']:.2f})"
     verdict = judge(gain, by_seed["RIFIFI"] - by_seed["IF"], AUC_TOLERANCE)
-    steadier = [each["RIFIFI"] < each["IF"] for each in (their_sds, sds)]
+    steadier = [each["RIFIFI"] < each["IF"] for each in (their_sds, sds.round(3))]  # as the paper prints them
     counts = [f"on {each.sum()} of {len(each)} sets" for each in steadier]
     table5 = beside_table5(detection.rififi_auc.stored()).dropna(subset="published")
     return [

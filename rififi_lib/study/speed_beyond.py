@@ -1,6 +1,7 @@
 """How fast everything beyond the forest is, and how time and memory grow with the table."""
 
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import joblib
 import numpy as np
 import pandas as pd
+import psutil
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.ensemble import IsolationForest
 
@@ -213,3 +215,19 @@ def growth_steps(runs: pd.DataFrame) -> pd.DataFrame:
         for small, large in pairwise(ladder)
     }
     return pd.concat(steps, names=["step"]).set_axis(["time", "memory"], axis=1)
+
+
+@experiment("32", dataset="20,000 x 10", timing=True)
+def pairwise_memory(dataset: str) -> Results:
+    """The peak resident memory of a process that clusters the table by the paper's procedure."""
+    code = (
+        "from rififi_lib import *; from rififi_lib.study.workloads import table; "
+        f"InseparabilityClustering(5, random_state=0).fit(table({dataset!r}))"
+    )
+    child, peak = psutil.Popen([sys.executable, "-c", code]), 0
+    while child.poll() is None:
+        peak = max(peak, child.memory_info().rss)
+        time.sleep(0.02)
+    if child.returncode:
+        raise ChildProcessError(f"Clustering {dataset} failed.")
+    return {"gigabytes": peak / 1e9}

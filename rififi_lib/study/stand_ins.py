@@ -28,6 +28,7 @@ from .verdicts import AUC_TOLERANCE, for_most_seeds
 SCORE_THRESHOLD = 0.9
 GRID: dict[str, Any] = {"dataset": suite("synthetic"), "redrawn": [0, 1], "seed": SEEDS}
 DEFAULTS: dict[str, Any] = {"margin": 0.05, "density_threshold": 0.5}
+FORESTS = ("RIFIFI", "IF")
 
 Statements = dict[str, pd.DataFrame]  # whether each holds: a row for each draw, a column for each data set
 
@@ -47,7 +48,7 @@ def published_forest(seed: int, **settings: float) -> RIFIFI:
     return DETECTORS["RIFIFI"].build(seed, **settings)
 
 
-@experiment("10", dataset="toy", seed=SEEDS, **DEFAULTS)
+@experiment("10", dataset="toy", seed=SEEDS, **DEFAULTS, detectors=FORESTS)
 def toy_trees(dataset: str, seed: int, **settings: float) -> Results:
     data, rows = load(dataset, seed), []
     truth, is_anomaly = data.clusters[0], data.y == 1
@@ -108,7 +109,7 @@ def scaled_pairs(X: np.ndarray, forest: RIFIFI) -> tuple[np.ndarray, np.ndarray]
     return minmax_scale(squareform(forest.fit(X).inseparability(X), checks=False)), minmax_scale(pdist(X))
 
 
-@experiment("14", **GRID | {"redrawn": 1}, **DEFAULTS)
+@experiment("14", **GRID | {"redrawn": 1}, **DEFAULTS, detectors=FORESTS)
 def surprising_pairs(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
     index, distance = scaled_pairs(_draw(dataset, redrawn, seed).X, published_forest(seed, **settings))
     return {
@@ -121,6 +122,7 @@ def surprising_pairs(dataset: str, redrawn: int, seed: int, **settings: float) -
     "15",
     **GRID,
     **DEFAULTS,
+    detectors=FORESTS,
     only=lambda cell: cell["dataset"] != "D5",  # it has no anomalies
     quick=lambda cell: cell["seed"] == 0,
 )
@@ -140,7 +142,14 @@ def partitions(data: Dataset, forest: RIFIFI) -> dict[str, np.ndarray]:
     return {"inseparability": ours, "euclidean": euclidean}
 
 
-@experiment("15", **GRID, margin=0.05, density_threshold=[0.5, 1.0], quick=lambda cell: not cell["redrawn"])
+@experiment(
+    "15",
+    **GRID,
+    margin=0.05,
+    density_threshold=[0.5, 1.0],
+    quick=lambda cell: not cell["redrawn"],
+    detectors=FORESTS,
+)
 def stand_in_ari(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
     data = _draw(dataset, redrawn, seed)
     truth, found = data.clusters[0], partitions(data, published_forest(seed, **settings))

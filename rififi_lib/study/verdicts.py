@@ -31,8 +31,8 @@ def judge(published: float, ours: ArrayLike, tolerance: float) -> str:
 
 
 def worst(verdicts: ArrayLike) -> str:
-    """The verdict on a table: that of its worst cell."""
-    return max(np.ravel(verdicts).tolist(), key=VERDICTS.index)
+    """The verdict on a table: that of its worst cell, of those that were published."""
+    return max(set(np.ravel(verdicts).tolist()) & set(VERDICTS), key=VERDICTS.index)
 
 
 def tally(verdicts: ArrayLike) -> str:
