@@ -20,6 +20,7 @@ from .tables.rows import Rows
 from .trees.threads import read_only
 
 RARE_SHARE = 0.01
+RARE_RATIO = 0.2  # of the size of the average row's category
 MOST_RARITY = 2.0  # of an unseen category, and of a gap in an otherwise complete column
 
 
@@ -121,8 +122,13 @@ class ContextualDetector(Detector):
         """For each rank of each categorical feature, 1 if it is just rare enough to flag a row by itself."""
         features, rare = self.encoding_.features, max(RARE_SHARE, 1 / n_rows)
         self.categorical_ = [j for j, feature in enumerate(features) if feature.kind == "category"]
-        tails = (tail_shares(np.append(features[j].shares * n_rows, 0).round()) for j in self.categorical_)
-        self.rarity_ = [np.append(rare / np.maximum(tail, rare / MOST_RARITY), 0) for tail in tails]
+        self.rarity_ = []
+        for j in self.categorical_:
+            counts = np.append(features[j].shares * n_rows, 0).round()
+            rarity = rare / np.maximum(tail_shares(counts), rare / MOST_RARITY)
+            # Some of many like categories must be the smallest. That does not make them rare.
+            usual = np.average(counts, weights=counts)
+            self.rarity_.append(np.append(rarity * (counts <= RARE_RATIO * usual), 0))
 
     def _find_core(self, sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The rows that the forest finds most regular."""

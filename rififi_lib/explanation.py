@@ -202,7 +202,8 @@ class Explanations:
         places = self.summary.index.get_indexer_for([row])
         if len(places) != 1 or places[0] < 0:
             raise KeyError(
-                f"{row!r} must label exactly one explained row. The first is {self.summary.index[0]!r}."
+                f"{row!r} must label exactly one explained row. The first is {self.summary.index[0]!r}. "
+                "If labels repeat, explain X.reset_index(drop=True)."
             )
         _, found = self._explainer.diagnose(self._read(places[0], places[0] + 1))
         plot_row = import_module(".plots.explanation", __package__).plot_row  # matplotlib is slow to load

@@ -11,6 +11,7 @@ from .neighbours import References, Units, compare_all, plain_references
 
 N_REFERENCES = 512
 CATEGORY_SPREAD = 1 / 64  # puts any two categories farther apart than their cap
+LEAST_COST = 0.1  # of a category that takes part in clustering; chance alone gives less
 PURITY = 0.95  # of the neighbours in a cluster that stands apart
 NARROWEST = 0.25  # in spreads; keeps a column that is constant in a cluster from outweighing all others
 
@@ -61,10 +62,12 @@ def find_references(
     regular = distances <= tail_fence(distances, step)
     filled = fill_gaps(sample, neighbours, units)
 
+    # A category that no other column predicts would only cut every cluster into like pieces.
+    telling = units.cap >= LEAST_COST
+    points = filled if telling.all() or not telling.any() else np.ascontiguousarray(filled[:, telling])
     # Anomalies must not use up one of a given number of clusters.
-    clusters = find_clusters(filled[regular] if n_clusters else filled, n_clusters, rng, n_jobs).assign(
-        filled
-    )
+    found = find_clusters(points[regular] if n_clusters else points, n_clusters, rng, n_jobs)
+    clusters = found.assign(points)
     # A halo of anomalies finds its neighbours in other clusters, and so does a small clump.
     among_own = (clusters[neighbours] == clusters[:, None]).mean(axis=1)
     apart = np.flatnonzero(np.bincount(clusters, among_own) >= PURITY * np.bincount(clusters))

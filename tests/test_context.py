@@ -170,3 +170,18 @@ def test_small_ragged_tables_get_finite_scores_and_reasons(seed):
     assert np.isfinite(why.weights).all(axis=None)
     assert why.summary["cluster"].between(0, model.n_clusters_ - 1).all()
     assert model.describe_clusters()["size"].sum() == (model.labels_ >= 0).sum() > 0
+
+
+def test_booleans_written_as_text_are_the_same_booleans():
+    table = pd.DataFrame(blobs([300], 2)[0]).assign(paid=np.arange(300) % 3 == 0)
+    written = table.assign(paid=table["paid"].map({True: "TRUE", False: "FALSE"}))
+    model = fit(table.assign(paid=table["paid"].astype(str)))
+    assert model.anomaly_score(written).equals(fit(table).anomaly_score(table))
+
+
+@pytest.mark.parametrize("n_levels", [3, 200])
+def test_an_unrelated_category_makes_no_clusters_and_no_anomalies(n_levels):
+    levels = np.random.default_rng(0).integers(n_levels, size=2000)
+    model = fit(pd.DataFrame(blobs([2000], 2)[0]).assign(kind=[f"k{level}" for level in levels]))
+    assert model.n_clusters_ == 1
+    assert (model.labels_ == -1).mean() <= 0.01

@@ -118,3 +118,10 @@ def test_written_rows_keep_their_cells_and_hold_no_formula(tmp_path):
         "kind (input)": cells["kind"].tolist(),
         "kind": ["'=x is high"] * 5,
     }
+
+
+@pytest.mark.parametrize("first_row", ["Bob,B,absent,absent", "Bob,A,ill,away"])
+def test_a_first_row_without_numbers_is_data_and_not_units(first_row, tmp_path):
+    rows = [f"pupil {number},A,{number}.5,{2 * number}" for number in range(9)]
+    (tmp_path / "marks.csv").write_text("\n".join(["name,class,maths,art", first_row, *rows]))
+    assert read_file(tmp_path / "marks.csv").cells["name"].iloc[0] == "Bob"

@@ -32,7 +32,7 @@ def find_table(grid: pd.DataFrame, header: int | None) -> tuple[pd.DataFrame, li
     numeric = numbers.columns[numbers.sum() > words.sum()]
     header = _find_header(top, numbers[numeric]) if header is None else header
     first, end = header, len(grid)
-    if header and words[numeric].iloc[first].any() and not numbers.iloc[first].any():  # units
+    if header and not numbers.iloc[first].any() and _holds_units(top[first:].where(words[first:]), numeric):
         first += 1
     while end > first + 1 and _is_footer(as_text(grid.iloc[end - 1]).dropna(), grid.shape[1]):
         end -= 1
@@ -56,6 +56,13 @@ def _find_header(top: pd.DataFrame, numbers: pd.DataFrame) -> int:
     are_years_or_positions = len(steps) and (steps == steps[0]).all() and steps[0] in (1, 5, 10)
     is_data = numbers.shape[1] and numbers.iloc[row].all() and not are_years_or_positions
     return 0 if is_data and not row else row + (not is_data)
+
+
+def _holds_units(words: pd.DataFrame, numeric: pd.Index) -> bool:
+    """Whether the first row of `words`, which has no number, is not just a row of data such as "Bob, absent"."""
+    row = words.iloc[0]
+    n_units, has_label = row[numeric].nunique(), row.drop(numeric).head(1).notna().any()
+    return n_units > has_label and not (words[1:] == row).any(axis=None)
 
 
 def _is_footer(cells: pd.Series, width: int) -> bool:

@@ -98,6 +98,7 @@ def _times(text: pd.Series, convention: str = "") -> np.ndarray:
 
 
 def _dates(text: pd.Series, convention: str) -> np.ndarray:
+    text = text.str.removesuffix(" UTC")
     moments = _moments(text.where(text.str.match(r"\d{4}[-/.]\d\d?[-/.]\d")), format="ISO8601").copy()
     others = text.str.fullmatch(f"({DAY})(,? {CLOCK})?") & np.isnan(moments)
     day = text[others].str.replace(f",? {CLOCK}$", "", regex=True)
@@ -121,6 +122,8 @@ PARSERS: dict[str, Callable[[pd.Series, str], np.ndarray]] = {
 def kind_of(sample: pd.Series) -> tuple[str, str]:
     """What a column of text holds, and a remark if some of its values suggest otherwise."""
     sample = sample[~is_gap(sample)]
+    if len(sample) and sample.str.fullmatch("true|false", case=False).all():
+        return "boolean", ""
     if not sample.str.contains(r"\d").any() or sample.str.fullmatch(r"0\d{2,}").any():  # 007 is a code
         return "category", ""
     for kind, parse in PARSERS.items():
