@@ -55,7 +55,7 @@ def _check_trees(trees: Trees, n_features: int) -> int:
     _require(n_trees > 0 and lengths.min() > 0 and lengths.sum() == n_nodes, "trees")
     _expect(trees, "kind", np.int8, (n_nodes,), below=4)
     _expect(trees, "threshold", np.float64, (n_nodes,))
-    _expect(trees, "size depth", np.int32, (n_nodes,))
+    _expect(trees, "size depth", np.int32, (n_nodes,), below=np.inf)
     _expect(trees, "column", np.uint32, (n_nodes,), below=n_features)
     _expect(trees, "right", np.uint32, (n_nodes,))
     tree, step = np.arange(n_trees).repeat(lengths), np.where(trees.kind == CUT, 1, -1)

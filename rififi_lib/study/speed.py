@@ -3,6 +3,8 @@
 import os
 import platform
 import sys
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..forest import RIFIFI
+from ..tables.partitions import is_dask
 from ..trees.threads import map_blocks, n_threads
 from .experiments import experiment
 from .results import Cell, Results
@@ -71,13 +74,17 @@ def forest_speed(dataset: str, forest: str, method: str) -> Results:
     model: Any = PeerForest(method, **settings) if method in PEERS else RIFIFI(**settings, random_state=0)
     seconds = {"fit": best_time(lambda: model.fit(X))} if n_rows > 1 else {}
     model.fit(training)
-    calls = {"score": "anomaly_score", "predict": "predict", "apply": "apply"}
+    calls = {"score": "anomaly_score"} | ({} if method in PEERS else {"predict": "predict"})
+    # Ten million rows' leaves take 4 GB. scikit-learn gives none, nor does isotree for gaps or categories.
+    if n_rows <= 10**6 and method != "scikit-learn" and not dataset.endswith(("gaps", "categories")):
+        calls["apply"] = "apply"
     for operation, call in calls.items():
-        # Ten million rows' leaves take 4 GB, and scikit-learn's forest has no `apply`.
-        if hasattr(model, call) and not (call == "apply" and (n_rows > 10**6 or method == "scikit-learn")):
-            answer = getattr(model, call)
-            seconds[operation] = best_time(lambda f=answer: f(X).compute() if method == "Dask" else f(X))  # type: ignore[misc]
+        seconds[operation] = best_time(partial(_answer, getattr(model, call), X))
     return [{"operation": operation, "seconds": value} for operation, value in seconds.items()]
+
+
+def _answer(method: Callable[[Any], Any], X: Any) -> Any:
+    return method(X).compute() if is_dask(X) else method(X)
 
 
 def _as_dask(X: np.ndarray) -> Any:

@@ -109,7 +109,7 @@ COMPARISONS = {
         _each(_linkage_on_distances, "isotree", "coniferest"),
     ),
     "LeafClustering.fit": Comparison(
-        ["100 x 10", "10,000 x 2", "10,000 x 10", "10,000 x 100", "200,000 x 10"],
+        ["100 x 10", "10,000 x 2", "10,000 x 10", "200,000 x 10"],
         _fitting(CLUSTERS),
         {"fast_hdbscan": _fitting(lambda: import_module("fast_hdbscan").HDBSCAN(min_cluster_size=15))},
     ),

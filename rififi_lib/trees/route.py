@@ -43,16 +43,18 @@ def _sweep(
 ) -> None:
     """Apply each cut to all rows, children first. The stack holds the labels from each finished subtree."""
     root, n_stacked = trees.start[tree], 0
+    sole_label = np.empty(trees.start[tree + 1] - root, np.int32)  # a node with just one counts as a leaf
     for node in range(trees.start[tree + 1] - root - 1, -1, -1):
         if trees.kind[root + node] != CUT:
+            sole_label[node] = label[node]
             continue
-        column, threshold, right = (
-            trees.column[root + node],
-            trees.threshold[root + node],
-            trees.right[root + node],
-        )
-        left_is_leaf, right_is_leaf = trees.kind[root + node + 1] != CUT, trees.kind[root + right] != CUT
-        left_label, right_label = label[node + 1], label[right]
+        column, threshold = trees.column[root + node], trees.threshold[root + node]
+        left_label, right_label = sole_label[node + 1], sole_label[trees.right[root + node]]
+        left_is_leaf, right_is_leaf = left_label >= 0, right_label >= 0
+        if left_is_leaf and left_label == right_label and node:
+            sole_label[node] = left_label
+            continue
+        sole_label[node] = -1
         n_stacked += left_is_leaf + right_is_leaf - 1
         top, above = np.uint32(n_stacked - 1), np.uint32(n_stacked)  # unsigned, to skip wrap-around checks
         if left_is_leaf and right_is_leaf:
