@@ -132,7 +132,8 @@ class RIFIFI(Detector):
         self.fences_ = self._build_fences(low, high)
         if self.contamination == "auto":
             some_rows = subsamples[: max(1, CUTOFF_ROWS // self.max_samples_)].ravel()
-            self.offset_ = -automatic_cutoff(self._score_block(sample[some_rows]), len(rows))
+            scores = self._score(Rows(sample[some_rows], rows.names))
+            self.offset_ = -automatic_cutoff(scores, len(rows))
         else:
             self.offset_ = -cutoff_for_share(self._score(rows), self.contamination)
 
@@ -174,15 +175,13 @@ class RIFIFI(Detector):
         low, high = np.ascontiguousarray((low - slack).T), np.ascontiguousarray((high + slack).T)
         return Fences(low, high, low.max(axis=1), high.min(axis=1))
 
-    def _score_block(self, block: np.ndarray) -> np.ndarray:
-        totals = total_leaf_sizes(block, self.trees_, self.fences_)
-        return score_from_leaf_sizes(totals, len(self.trees_.start) - 1, self.max_samples_)
-
     def _score(self, rows: Rows) -> np.ndarray:
-        scores = np.empty(len(rows))
+        scores, n_trees = np.empty(len(rows)), len(self.trees_.start) - 1
 
         def score(start: int, stop: int) -> None:
-            scores[start:stop] = self._score_block(rows.filled(rows.block(start, stop), self.encoding_.fill))
+            block = rows.filled(rows.block(start, stop), self.encoding_.fill)
+            totals = total_leaf_sizes(block, self.trees_, self.fences_)
+            scores[start:stop] = score_from_leaf_sizes(totals, n_trees, self.max_samples_)
 
         rows.map(score, self.n_jobs)
         return scores

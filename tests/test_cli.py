@@ -32,7 +32,7 @@ def test_reproduce_refuses_before_it_starts(arguments, cause):
 
 
 def test_importing_the_library_loads_no_heavy_package():
-    code = "import sys, rififi_lib; print(*sys.modules)"
+    code = "import sys; from rififi_lib import *; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

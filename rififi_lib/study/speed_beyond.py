@@ -86,8 +86,11 @@ BARE_SCRIPT = (
 
 
 def _from_file(code: str, X: np.ndarray, folder: Path) -> Work:
+    work = process(sys.executable, "-c", code, cwd=folder)
+    as_frame(X[:1000]).to_csv(folder / "rows.csv", index=False)
+    work()  # the first run ever compiles
     as_frame(X).round(4).to_csv(folder / "rows.csv", index=False)
-    return process(sys.executable, "-c", code, cwd=folder)
+    return work
 
 
 def _each(prepare: Callable[..., Work], *peers: str) -> dict[str, Prepare]:

@@ -1,6 +1,8 @@
 """How a user's columns become features."""
 
 import warnings
+from collections.abc import Callable
+from math import gcd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,12 +143,20 @@ def _measure(rows: Rows, n_jobs: int | None) -> np.ndarray:
 
 def _bounds(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     n_columns = block.shape[1]
-    # numpy reduces long rows far faster than short ones.
-    wide = block.reshape(-1, 64 * n_columns) if block.flags.c_contiguous and len(block) % 64 == 0 else block
-    low, high = wide.min(axis=0).reshape(-1, n_columns), wide.max(axis=0).reshape(-1, n_columns)
-    if np.isnan(low).any():
-        return np.fmin.reduce(block), np.fmax.reduce(block), np.isnan(block).sum(axis=0)
-    return low.min(axis=0), high.max(axis=0), np.zeros(n_columns)
+    # numpy reduces rows of about a thousand values far faster than short ones.
+    fold = gcd(len(block), max(1, 2048 >> n_columns.bit_length())) if block.flags.c_contiguous else 1
+    wide = block.reshape(-1, fold * n_columns)
+
+    def by_column(reduce: Callable[..., np.ndarray], values: np.ndarray) -> np.ndarray:
+        return reduce(reduce(values, axis=0).reshape(fold, n_columns), axis=0)
+
+    if np.isnan(low := by_column(np.minimum.reduce, wide)).any():
+        return (
+            by_column(np.fmin.reduce, wide),
+            by_column(np.fmax.reduce, wide),
+            by_column(np.sum, np.isnan(wide)),
+        )
+    return low, by_column(np.maximum.reduce, wide), np.zeros(n_columns)
 
 
 def _choose_fill(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .layout import CUT, DENSE, DEPTH_LIMIT, ISOLATION, Trees
-from .threads import kernel, map_blocks, read_only
+from .threads import inlined, kernel, map_blocks, read_only
 
 TREES_PER_BLOCK = 25
 
@@ -27,7 +27,7 @@ class Search(NamedTuple):
     values: np.ndarray  # (n_columns, Ψ) the node's values, side by side so that counting is vectorised
 
 
-@kernel
+@inlined
 def uniform(state: np.ndarray) -> float:
     """The next draw in [0, 1) of a SplitMix64 generator, whose state is one uint64 and so free to seed."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -72,7 +72,7 @@ def _find_ranges(X: np.ndarray, rows: np.ndarray, low: np.ndarray, high: np.ndar
             high[column] = max(high[column], X[a, column], X[b, column], X[c, column], X[d, column])
 
 
-@kernel
+@inlined
 def _look_at(X: np.ndarray, rows: np.ndarray, column: int, search: Search) -> None:
     """Gather the node's values on a column, and mark their whole range as untested."""
     low, high = np.inf, -np.inf
@@ -84,7 +84,7 @@ def _look_at(X: np.ndarray, rows: np.ndarray, column: int, search: Search) -> No
     search.n_untested[column] = low < high
 
 
-@kernel
+@inlined
 def _draw_untested(untested: np.ndarray, n_intervals: int, draw: float) -> float:
     total = 0.0
     for interval in range(n_intervals):
@@ -98,7 +98,7 @@ def _draw_untested(untested: np.ndarray, n_intervals: int, draw: float) -> float
     return low + position if low < low + position <= high else high
 
 
-@kernel
+@inlined
 def _mark_tested(untested: np.ndarray, n_intervals: int, low: float, high: float) -> int:
     """Take [low, high] out of the intervals, and return how many are left."""
     for interval in range(n_intervals - 1, -1, -1):  # make room, in case one interval becomes two
@@ -115,7 +115,7 @@ def _mark_tested(untested: np.ndarray, n_intervals: int, low: float, high: float
     return kept
 
 
-@kernel
+@inlined
 def _find_cut(
     X: np.ndarray, rows: np.ndarray, half_width: np.ndarray, rule: Rule, search: Search, state: np.ndarray
 ) -> tuple[int, float]:
@@ -145,7 +145,7 @@ def _find_cut(
     return -1, 0.0
 
 
-@kernel
+@inlined
 def _partition(rows: np.ndarray, values: np.ndarray, threshold: float) -> int:
     """Move the rows below the threshold to the front, without a branch to mispredict, and count them."""
     n_left = 0

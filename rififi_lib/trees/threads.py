@@ -17,7 +17,10 @@ import numpy as np
 
 Result = TypeVar("Result")
 
-kernel: Callable[[Callable[..., Any]], Any] = numba.njit(nogil=True, cache=True, error_model="numpy")
+_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
+kernel: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS)
+# For a kernel's small steps: a real call would count references to every array that it is handed.
+inlined: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS, forceinline=True)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
