@@ -30,7 +30,7 @@ def plot_numbered_rows(points: np.ndarray, y: np.ndarray, numbers: list[int], ax
     """Rows on two principal components, with some of them numbered from 1."""
     ax = axes_or_new(ax, 5.5, 4)
     ax.scatter(*points[y == 0].T, color=BLUE, label="regular")
-    ax.scatter(*points[y == 1].T, color=ANOMALY, marker="X", s=50, label="anomaly")
+    ax.scatter(points[y == 1, 0], points[y == 1, 1], color=ANOMALY, marker="X", s=50, label="anomaly")
     for number in numbers:
         ax.annotate(str(number), points[number - 1], xytext=(5, 3), textcoords="offset points")
     ax.set(xlabel="first principal component", ylabel="second principal component")
@@ -42,9 +42,11 @@ def plot_numbered_rows(points: np.ndarray, y: np.ndarray, numbers: list[int], ax
 def plot_score_opacity(X: np.ndarray, y: np.ndarray, scores: np.ndarray, method: str, ax: Axes) -> Axes:
     """Each row as opaque as its min-max scaled score, with a ring around the true anomalies."""
     colours = np.column_stack([np.tile(to_rgb(method_colour(method)), (len(X), 1)), minmax_scale(scores)])
-    ax.scatter(*X.T, color=GREY, s=1, lw=0, label="row")
-    ax.scatter(*X.T, color=colours, s=18, lw=0)
-    ax.scatter(*X[y == 1].T, s=90, facecolor="none", edgecolor=BLACK, lw=0.6, label="true anomaly")
+    ax.scatter(X[:, 0], X[:, 1], color=GREY, s=1, lw=0, label="row")
+    ax.scatter(X[:, 0], X[:, 1], color=colours, s=18, lw=0)
+    ax.scatter(
+        X[y == 1, 0], X[y == 1, 1], s=90, facecolor="none", edgecolor=BLACK, lw=0.6, label="true anomaly"
+    )
     ax.set(title=f"{method}: opacity follows the score", xlabel="f1", ylabel="f2", aspect="equal")
     ax.legend(loc="upper right", ncols=2, columnspacing=0.5, handletextpad=0)
     return ax

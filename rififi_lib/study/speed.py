@@ -70,7 +70,9 @@ def forest_speed(dataset: str, forest: str, method: str) -> Results:
     n_rows, training = len(X), table("10,000 x 10") if len(X) <= 100 else X
     door = {"frame": as_frame, "Dask": _as_dask}.get(method, lambda X: X)
     X, training = (door(X), door(training)) if n_rows <= 100 else [door(X)] * 2
-    settings = FORESTS[forest] | ({"density_threshold": np.inf} if method == "classic trees" else {})
+    settings: dict[str, Any] = FORESTS[forest] | (
+        {"density_threshold": np.inf} if method == "classic trees" else {}
+    )
     model: Any = PeerForest(method, **settings) if method in PEERS else RIFIFI(**settings, random_state=0)
     seconds = {"fit": best_time(lambda: model.fit(X))} if n_rows > 1 else {}
     model.fit(training)

@@ -59,7 +59,7 @@ def _find_header(top: pd.DataFrame, numbers: pd.DataFrame) -> int:
 
 
 def _holds_units(words: pd.DataFrame, numeric: pd.Index) -> bool:
-    """Whether the first row of `words`, which has no number, is not just a row of data such as "Bob, absent"."""
+    """Whether the first row of `words`, which has no number, is more than data such as "Bob, absent"."""
     row = words.iloc[0]
     n_units, has_label = row[numeric].nunique(), row.drop(numeric).head(1).notna().any()
     return n_units > has_label and not (words[1:] == row).any(axis=None)

@@ -177,7 +177,7 @@ def _flatten(X: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
     """The memory under `X` and its strides, so that one compiled kernel serves C and Fortran order."""
     row_step, column_step = X.strides[0] // 8, X.strides[1] // 8
     if X.flags.c_contiguous or row_step != 1 or column_step < 1 or not X.flags.aligned:
-        return read_only(np.require(X, requirements="CA").reshape(-1)), (X.shape[1], 1)
+        return read_only(np.require(X, requirements=("C", "A")).reshape(-1)), (X.shape[1], 1)
     extent = len(X) + (X.shape[1] - 1) * column_step
     return np.lib.stride_tricks.as_strided(X, (extent,), (8,), writeable=False), (1, column_step)
 
