@@ -13,6 +13,7 @@ N_REFERENCES = 512
 CATEGORY_SPREAD = 1 / 64  # puts any two categories farther apart than their cap
 LEAST_COST = 0.1  # of a category that takes part in clustering; chance alone gives less
 PURITY = 0.95  # of the neighbours in a cluster that stands apart
+LOOSER_BY_CHANCE = 1.1  # the median distances of like clusters differ by about this factor
 NARROWEST = 0.25  # in spreads; keeps a column that is constant in a cluster from outweighing all others
 
 
@@ -85,7 +86,7 @@ def allow_for_looseness(references: References, apart: np.ndarray) -> References
     """Shrink the distances in a loose cluster to the table's usual, or its whole fringe would be flagged."""
     distances, _, neighbours, clusters = compare_all(references.rows, references, 1)
     among_own = (references.cluster[neighbours] == clusters[:, None]).mean(axis=1)
-    stretch, usual = references.stretch.copy(), np.median(distances)
+    stretch, usual = references.stretch.copy(), LOOSER_BY_CHANCE * np.median(distances)
     for cluster in np.intersect1d(apart, clusters):
         own = np.median(distances[clusters == cluster])
         if own > usual > 0 and among_own[clusters == cluster].mean() >= PURITY:

@@ -29,7 +29,7 @@ def test_committed_notebook_is_clean_and_complete(path):
     assert not [output for cell in code for output in cell.outputs if output.get("name") == "stderr"]
     assert set(notebook.metadata) == {"kernelspec", "language_info"}
     assert not re.search(r'[ "\'(](/home|/root|/tmp|/work|/Users)/|site-packages', path.read_text("utf-8"))
-    for link in re.findall(r"\]\((?!http|#)([^)#]+)", prose(notebook)):
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"(?s)```.*?```", "", prose(notebook))):
         assert (path.parent / link).exists(), link
 
 
