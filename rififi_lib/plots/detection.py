@@ -41,7 +41,9 @@ def plot_numbered_rows(points: np.ndarray, y: np.ndarray, numbers: list[int], ax
 
 def plot_score_opacity(X: np.ndarray, y: np.ndarray, scores: np.ndarray, method: str, ax: Axes) -> Axes:
     """Each row as opaque as its min-max scaled score, with a ring around the true anomalies."""
-    colours = np.column_stack([np.tile(to_rgb(method_colour(method)), (len(X), 1)), minmax_scale(scores)])
+    colours = np.column_stack(
+        [np.tile(to_rgb(method_colour(method)), (len(X), 1)), minmax_scale(scores).clip(0, 1)]
+    )
     ax.scatter(X[:, 0], X[:, 1], color=GREY, s=1, lw=0, label="row")
     ax.scatter(X[:, 0], X[:, 1], color=colours, s=18, lw=0)
     ax.scatter(
