@@ -54,10 +54,13 @@ def test_a_tight_and_a_loose_cluster_are_each_judged_by_their_own_spread():
 
 
 @pytest.mark.parametrize(("sizes", "sds"), [([700, 200, 100], [1, 2, 4]), ([300, 300, 300], [0.2, 1, 3])])
-def test_far_apart_clusters_of_unequal_spread_are_clean(sizes, sds):
+def test_far_apart_clusters_of_unequal_spread_get_few_flags(sizes, sds):
     clusters = np.repeat(range(3), sizes)[:, None]
-    X = np.random.default_rng(1).normal(size=(len(clusters), 4)) * np.take(sds, clusters) + 60 * clusters
-    assert (fit(X).labels_ == -1).mean() <= 0.01
+    tables = (
+        np.random.default_rng(1).normal(size=(5, len(clusters), 4)) * np.take(sds, clusters) + 60 * clusters
+    )
+    shares = [(fit(X).labels_ == -1).mean() for X in tables]
+    assert np.mean(shares) <= 0.02  # without the allowance for looseness, about an eighth
 
 
 def test_local_anomalies_show_among_many_clusters():

@@ -244,3 +244,8 @@ def test_large_input_is_not_copied(form, tmp_path):
 def test_importing_the_library_loads_no_reader():
     code = "import sys, rififi_lib; print({'polars', 'dask', 'duckdb', 'python_calamine'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_categories_that_differ_only_in_case_are_pointed_out():
+    with pytest.warns(ColumnWarning, match="'van' and 'Van' are read as different"):
+        RIFIFI().fit(pd.DataFrame({"vehicle": ["van"] * 5 + ["bike"] * 4 + ["Van"]}))

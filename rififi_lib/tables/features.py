@@ -176,6 +176,14 @@ def with_categories(feature: Feature, column: Any) -> Feature:
     counts = counts.sort_values(ascending=False, kind="stable")
     with_unseen = np.append(counts, 0.5)
     codes = np.linspace(0, 1, len(with_unseen)) + np.log(with_unseen[0] / with_unseen)
-    return feature._replace(
-        categories=tuple(counts.index), shares=counts.to_numpy() / len(column), codes=codes
-    )
+    shares, remark = counts.to_numpy() / len(column), feature.remark or _lookalikes(list(counts.index))
+    return feature._replace(categories=tuple(counts.index), shares=shares, codes=codes, remark=remark)
+
+
+def _lookalikes(names: list[str]) -> str:
+    """Case can be a slip or a meaning, as in mW and MW, so both categories stay, and the user is told."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.casefold().rstrip("."), name)) != name:
+            return f"{other!r} and {name!r} are read as different categories"
+    return ""
