@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 
 from .tables.encoding import learn_encoding
 from .tables.partitions import draw_sample, is_dask, map_rows
@@ -23,6 +23,10 @@ def check_integer(name: str, value: Any, low: int, high: float = np.inf) -> None
 def check_number(name: str, value: Any, low: float, high: float = np.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
         raise ValueError(f"{name} must be a number from {low} to {high}; got {value!r}.")
+
+
+def draw_seed(random_state: Any) -> int:
+    return check_random_state(random_state).randint(2**31 - 1)
 
 
 class TableEstimator(BaseEstimator):
@@ -78,6 +82,12 @@ class TableEstimator(BaseEstimator):
             return self._per_partition(compute, X, name)
         rows = self._read(X)
         return rows.like(compute(rows), name)
+
+    def _for_fitted_rows(self, X: Any, labels: np.ndarray, name: str) -> Any:
+        """The `labels` that fitting on `X` gave, in the kind of container that `X` came in."""
+        if is_dask(X):  # only a sample of it was fitted
+            return self.predict(X)
+        return self._read(X).like(labels, name)
 
     def _per_partition(self, compute: Callable[[Rows], np.ndarray], X: Any, name: str) -> Any:
         self._check_fitted()

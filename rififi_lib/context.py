@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 
-from .base import Detector, check_integer
+from .base import Detector, check_integer, draw_seed
 from .explanation import Assessment, Explainer, Explanations
 from .fences import CORE_SHARE, learn_cutoff
 from .forest import RIFIFI
@@ -15,7 +14,6 @@ from .neighbours import MOST_REFERENCES, compare
 from .profiles import describe, learn_profiles, tail_shares
 from .scoring import check_contamination, cutoff_for_share
 from .structure import find_references, learn_units, quantiles
-from .tables.partitions import is_dask
 from .tables.rows import Rows
 from .trees.threads import read_only
 
@@ -71,11 +69,7 @@ class ContextualDetector(Detector):
     def fit_predict(self, X: Any, y: None = None) -> Any:
         """Fit, and give -1 for each anomaly and +1 for each regular row, of shape (n_rows,)."""
         self.fit(X)
-        return (
-            self.predict(X)
-            if is_dask(X)
-            else self._read(X).like(np.where(self.labels_ < 0, -1, 1), "prediction")
-        )
+        return self._for_fitted_rows(X, np.where(self.labels_ < 0, -1, 1), "prediction")
 
     def predict_cluster(self, X: Any) -> Any:
         """Each row's cluster, or -1 for an anomaly, as in `labels_`; shape (n_rows,)."""
@@ -102,7 +96,7 @@ class ContextualDetector(Detector):
         check_contamination(self.contamination)
 
     def _fit(self, rows: Rows) -> None:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        rng = np.random.default_rng(draw_seed(self.random_state))
         self._learn_rarity(len(rows))
         drawn = rng.choice(len(rows), min(len(rows), MOST_REFERENCES), replace=False)
         sample = self._ranked(rows.take(drawn if len(rows) > 1 else drawn.repeat(2)))  # its own neighbour

@@ -10,12 +10,10 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
-from sklearn.utils import check_random_state
 from threadpoolctl import ThreadpoolController
 
-from .base import Detector, check_integer, check_number
+from .base import Detector, check_integer, check_number, draw_seed
 from .detectors import FittedDetector, check_detector, fits_at_once, seeded_copy
-from .tables.partitions import is_dask
 from .tables.rows import Rows
 from .trees.threads import map_blocks, n_threads
 
@@ -84,9 +82,7 @@ class DecomposedDetector(Detector):
     def fit_predict(self, X: Any, y: None = None) -> Any:
         """Fit, and return -1 for each outlier and +1 for each other row. Works with every detector."""
         self.fit(X)
-        if is_dask(X):  # only a sample of it was fitted
-            return self.predict(X)
-        return self._read(X).like(np.where(self.training_outliers_, -1, 1), "prediction")
+        return self._for_fitted_rows(X, np.where(self.training_outliers_, -1, 1), "prediction")
 
     def decision_function(self, X: Any) -> Any:
         """How far each row is below its group's cut-off: negative for outliers."""
@@ -117,7 +113,7 @@ class DecomposedDetector(Detector):
     def _fit(self, rows: Rows) -> None:
         seed = self.random_state
         if not (seed is None or isinstance(seed, Integral)):
-            seed = check_random_state(seed).randint(2**31 - 1)
+            seed = draw_seed(seed)
         X = np.ascontiguousarray(rows.block(0, len(rows)))
         if self.encoding_.n_gaps.any():
             X = rows.filled(X, self.encoding_.fill)

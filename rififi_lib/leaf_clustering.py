@@ -5,11 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.impute import KNNImputer
-from sklearn.utils import check_random_state
 
-from .base import TableEstimator, check_integer
+from .base import TableEstimator, check_integer, draw_seed
 from .hierarchy import best_splits, cut, last_merges, link, merge, neighbourhoods, weigh_evidence
-from .tables.partitions import is_dask
 from .tables.rows import Rows
 from .trees.graph import nearest_labels, shared_leaves
 from .trees.grow import Rule, draw_subsamples, grow_forest
@@ -84,7 +82,7 @@ class LeafClustering(ClusterMixin, TableEstimator):
     def fit_predict(self, X: Any, y: None = None) -> Any:
         """Fit, and return each row's cluster in the kind of container that `X` came in."""
         self.fit(X)
-        return self.predict(X) if is_dask(X) else self._read(X).like(self.labels_, "cluster")
+        return self._for_fitted_rows(X, self.labels_, "cluster")
 
     def predict(self, X: Any) -> Any:
         """Each row's cluster, of shape (n_rows,). A row with gaps is placed by its other columns."""
@@ -95,7 +93,7 @@ class LeafClustering(ClusterMixin, TableEstimator):
             check_integer("n_clusters", self.n_clusters, 1, MOST_CLUSTERS)
 
     def _fit(self, rows: Rows) -> None:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        rng = np.random.default_rng(draw_seed(self.random_state))
         sample = rows.take(rng.choice(len(rows), min(len(rows), SAMPLE_ROWS), replace=False))
         if np.isnan(sample).any():
             sample = _fill_from_similar_rows(sample, rows.filled(sample, self.encoding_.fill))

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import scale
 
+from ..detectors import FittedDetector
+
 OPTIONAL_PACKAGES = {"coniferest", "dask", "fast_hdbscan", "genieclust", "isotree", "shap"}
 
 
@@ -48,12 +50,7 @@ class Method:
             forest = self.build(seed, sample_size=min(256, len(X)), **changes).fit(X)
             distinct, places = np.unique(X, axis=0, return_inverse=True)  # FCF's deep trees are slow
             return forest.predict(distinct)[places]
-        detector = self.build(seed, **changes).fit(X)
-        if hasattr(detector, "decision_scores_"):
-            return detector.decision_scores_
-        if hasattr(detector, "negative_outlier_factor_"):
-            return -detector.negative_outlier_factor_
-        return -detector.score_samples(X)
+        return FittedDetector(self.build(seed, **changes), X).training_scores
 
 
 def _isotree(*comparisons: str, **settings: Any) -> Method:

@@ -10,6 +10,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from ..context import ContextualDetector
+from ..detectors import FittedDetector
 from ..forest import RIFIFI
 from ..neighbours import compare_all
 from .baselines import DETECTORS, Method, compared_in
@@ -46,12 +47,11 @@ def _ranking_quality(y: np.ndarray, scores: np.ndarray) -> dict[str, float]:
 
 def _scores_and_flags(method: str, X: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """At each library's default cut-off. isotree has none, so it gets the isolation forest's usual 0.5."""
-    if (package := DETECTORS[method].package) in ("pyod", "isotree"):
+    if DETECTORS[method].package == "isotree":
         scores = DETECTORS[method].scores(X, seed)
-        return scores, scores > (np.quantile(scores, 0.9) if package == "pyod" else 0.5)
-    model = DETECTORS[method].build(seed).fit(X)
-    scores = -model.score_samples(X)
-    return scores, scores > -model.offset_
+        return scores, scores > 0.5
+    fitted = FittedDetector(DETECTORS[method].build(seed), X)
+    return fitted.training_scores, fitted.training_scores > fitted.cutoff
 
 
 def _is_affordable(cell: Cell) -> bool:
