@@ -48,7 +48,7 @@ def test_best_partitions_are_chosen_by_inertia_within_each_k():
 
 def test_the_stored_roc_curves_have_the_stored_areas():
     curves = paper.decomposed_roc.stored()
-    runs = tables.detector_runs(curves["dataset"].unique(), range(1), stored=True)
+    runs = tables.detector_runs(curves["dataset"].unique(), range(1), curves["method"].unique())
     cell = ["dataset", "method", "n_clusters"]
     for key, curve in curves.groupby(cell):
         auc = runs.set_index(cell).at[key, "auc"]

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from rififi_lib.study.datasets import load
-from rififi_lib.study.stand_ins import by_draw, directions, measure_leaves, partitions, published_forest
+from rififi_lib.study.stand_ins import measure_leaves, partitions, published_forest
+from rififi_lib.study.statements import by_draw, directions
 
 
 def test_leaves_are_measured_without_the_isolated_rows():

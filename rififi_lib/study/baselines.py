@@ -1,7 +1,7 @@
 """Every detector in the comparisons, by name.
 
 To add one, add an entry to `DETECTORS` and name the comparisons that it joins: "rififi" is Table 3 of the
-first paper, "decomposition" Table 5 of the second, and "detection" the benchmark on 30 data sets.
+first paper, "decomposition" the tables of gains in notebook 22, and "detection" the benchmark in notebook 31.
 """
 
 import hashlib

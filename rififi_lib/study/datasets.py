@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 
-from rififi_lib.study import synthetic
-from rififi_lib.study.downloads import MANIFEST, fetch, is_cached
-from rififi_lib.study.paths import DATA
+from . import synthetic
+from .downloads import MANIFEST, fetch, is_cached
+from .paths import DATA
 
 
 @dataclass(frozen=True, eq=False)

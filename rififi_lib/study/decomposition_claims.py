@@ -5,33 +5,33 @@ import pandas as pd
 from . import decomposition_paper as paper
 from .datasets import published
 from .decomposition_tables import beside_published, beside_table5, detector_runs, gains
-from .sensitivity import beside_table2
-from .verdicts import AUC_TOLERANCE, Claim, for_most_seeds, judge, tally, worst
+from .side_by_side import beside_table2
+from .verdicts import AUC_TOLERANCE, Claim, for_most_seeds, judge, worst
 
 
 def claims() -> list[Claim]:
     names = published("decomposition_table02_datasets")["dataset"]
     iforest = paper.decomposed_iforest.stored(dataset=names)
-    detectors = detector_runs(paper.TABLE5_SETS, paper.SEEDS, stored=True)
+    methods = published("decomposition_table05_true_positives")["detector"].unique()
+    detectors = detector_runs(paper.TABLE5_SETS, paper.SEEDS, methods)
     sizes = beside_table2(paper.decomposition_size.stored(dataset=names), "decomposition")
     table3 = pd.concat(beside_published(iforest, measure) for measure in ("precision", "recall"))
+    table4 = beside_published(iforest, "auc")
     table5 = beside_table5(detectors).xs("verdict", axis=1, level=1)
+    flagged = "IForest's precision and recall for K = 1 to 5"
+    found = "Outliers found by six detectors, without and after decomposition"
     return [
         _headline(iforest),
         _sketch(),
-        _table("Table 2", "Sizes of the data sets", sizes["verdict"], "21"),
-        _table("Table 3", "IForest's precision and recall for K = 1 to 5", table3["verdict"], "21"),
-        _table("Table 4", "IForest's AUC for K = 1 to 5", beside_published(iforest, "auc")["verdict"], "21"),
+        Claim.of_table("Table 2", "Sizes of the data sets", sizes["verdict"], "entries", "21"),
+        Claim.of_table("Table 3", flagged, table3["verdict"], "entries", "21"),
+        Claim.of_table("Table 4", "IForest's AUC for K = 1 to 5", table4["verdict"], "entries", "21"),
         _outlier_clusters(iforest),
-        _table("Table 5", "Outliers found by six detectors, without and after decomposition", table5, "22"),
+        Claim.of_table("Table 5", found, table5, "entries", "22"),
         _roc(detectors),
         _tsne(detectors),
         _cost(),
     ]
-
-
-def _table(item: str, claim: str, verdicts: pd.Series | pd.DataFrame, notebook: str) -> Claim:
-    return Claim(item, claim, f"{verdicts.size} entries", tally(verdicts), worst(verdicts), notebook)
 
 
 def _headline(iforest: pd.DataFrame) -> Claim:

@@ -14,9 +14,9 @@ from ..decomposition import DecomposedDetector
 from ..detectors import FittedDetector
 from .baselines import DETECTORS, compared_in
 from .datasets import load, suite
+from .detection import dataset_size
 from .experiments import experiment
 from .results import Cell, Results, Row
-from .sensitivity import dataset_size
 
 SEEDS = range(20)
 FEWER_SEEDS = range(5)

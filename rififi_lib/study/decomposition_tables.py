@@ -1,14 +1,13 @@
 """The decomposition paper's tables, from the runs of `decomposition_paper`, beside the published."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
 from .datasets import published
 from .decomposition_paper import decomposed_detectors, decomposed_iforest
-from .experiments import Experiment
 from .paired import paired_differences
+from .side_by_side import beside, plus_minus
 from .verdicts import AUC_TOLERANCE, COUNT_SHARE, PERCENT_TOLERANCE, judge
 
 CELL = ["dataset", "n_clusters"]
@@ -21,13 +20,7 @@ def beside_published(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """Our "precision", "recall" or "auc" for each data set and K, beside Table 3 or 4, with a verdict."""
     name = "table04_auc" if measure == "auc" else "table03_precision_recall"
     theirs = published(f"decomposition_{name}").set_index(CELL)[f"{measure}_percent"]
-    tolerance = 100 * AUC_TOLERANCE if measure == "auc" else PERCENT_TOLERANCE
-    values = runs.astype({measure: float}).groupby(CELL, sort=False)[measure]
-    table = values.agg(ours="mean", sd="std", lowest="min", highest="max").join(theirs.rename("published"))
-    table["verdict"] = [
-        judge(theirs[cell], ours, tolerance) if cell in theirs else "not published" for cell, ours in values
-    ]
-    return table
+    return beside(runs, measure, theirs, 100 * AUC_TOLERANCE if measure == "auc" else PERCENT_TOLERANCE)
 
 
 def by_k(values: pd.Series) -> pd.DataFrame:
@@ -38,12 +31,9 @@ def by_k(values: pd.Series) -> pd.DataFrame:
 
 def with_published(table: pd.DataFrame) -> pd.DataFrame:
     """A table of `beside_published` as text: ours, the published in brackets, and a mark for the verdict."""
-    marks = {"inconclusive": " ?", "differs": " ✗"}
-    texts = [
-        f"{row.ours:.1f} ± {row.sd:.1f} ({row.published:.1f}){marks.get(row.verdict, '')}"
-        for row in table.itertuples()
-    ]
-    return by_k(pd.Series([text.replace(" ± nan", "").replace(" (nan)", "") for text in texts], table.index))
+    theirs = [f" ({value:.1f})".removesuffix(" (nan)") for value in table["published"]]
+    marks = [{"inconclusive": " ?", "differs": " ✗"}.get(verdict, "") for verdict in table["verdict"]]
+    return by_k(plus_minus(table["ours"], table["sd"], digits=1) + theirs + marks)
 
 
 def with_best_partitions(runs: pd.DataFrame, inertias: pd.DataFrame) -> pd.DataFrame:
@@ -78,14 +68,16 @@ def compare_gains(variants: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, "index")
 
 
-def detector_runs(datasets: Sequence[str], seeds: range, stored: bool = False) -> pd.DataFrame:
-    """Every detector's runs for Table 5. Only IForest is random at K = 1."""
-    grids: list[tuple[Experiment, dict[str, Any]]] = [
-        (decomposed_iforest, {"seed": seeds}),
-        (decomposed_detectors, {"n_clusters": 1, "seed": 0}),
-        (decomposed_detectors, {"n_clusters": range(2, 6), "seed": seeds}),
+def detector_runs(
+    datasets: Sequence[str], seeds: range, methods: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """Table 5's runs of IForest and the other `methods`, or all. Only IForest is random at K = 1."""
+    others = None if methods is None else [method for method in methods if method != "IForest"]
+    tables = [
+        decomposed_iforest.run(dataset=datasets, seed=seeds),
+        decomposed_detectors.run(dataset=datasets, method=others, n_clusters=1, seed=0),
+        decomposed_detectors.run(dataset=datasets, method=others, n_clusters=range(2, 6), seed=seeds),
     ]
-    tables = [(each.stored if stored else each.run)(dataset=datasets, **grid) for each, grid in grids]
     return pd.concat(tables, ignore_index=True).infer_objects()
 
 

@@ -1,4 +1,4 @@
-"""How well RIFIFI detects: Tables 3 and 4 and Fig. 4 of its paper."""
+"""The RIFIFI paper's experiments on detection: Tables 2 to 5, and Fig. 4."""
 
 from typing import Any
 
@@ -8,12 +8,17 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import minmax_scale
 
 from .baselines import DETECTORS, compared_in
-from .datasets import load, published, suite
+from .datasets import load, suite
 from .experiments import experiment
 from .results import Results
-from .verdicts import AUC_TOLERANCE, judge
 
 SEEDS = range(10)
+
+
+@experiment("01", dataset=suite("rififi"))
+def dataset_size(dataset: str) -> Results:
+    data = load(dataset)
+    return {"n_features": data.X.shape[1], "n_rows": len(data.X), "n_anomalies": data.y.sum()}
 
 
 @experiment(
@@ -36,30 +41,6 @@ def rififi_auc(dataset: str, method: str, margin: float, density_threshold: floa
     data = load(dataset)
     scores = DETECTORS[method].scores(data.X, seed, margin=margin, density_threshold=density_threshold)
     return {"auc": roc_auc_score(data.y, scores)}
-
-
-def beside_table3(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each data set and method, our mean AUC and its spread beside the published, with a verdict."""
-    theirs = published("rififi_table03_auc").set_index(["dataset", "method"])
-    aucs = runs.groupby(["dataset", "method"], sort=False)["auc"]
-    table = aucs.agg(ours="mean", sd="std").join(theirs.set_axis(["published", "published sd"], axis=1))
-    table["error"] = table["ours"] - table["published"]
-    table["verdict"] = [
-        judge(theirs.at[cell, "auc_mean"], auc, AUC_TOLERANCE) if cell in theirs.index else "not published"
-        for cell, auc in aucs
-    ]
-    return table
-
-
-def by_method(values: pd.Series) -> pd.DataFrame:
-    """A column of `beside_table3` in the paper's layout: data sets down, methods across."""
-    table = values.unstack("method")
-    return table[[method for method in DETECTORS if method in table]]
-
-
-def plus_minus(mean: pd.Series, sd: pd.Series, digits: int = 3) -> pd.Series:
-    texts = [f"{m:.{digits}f} ± {s:.{digits}f}".removesuffix(" ± nan") for m, s in zip(mean, sd, strict=True)]
-    return pd.Series(texts, mean.index)
 
 
 FCF_VARIANTS: dict[str, dict[str, Any]] = {

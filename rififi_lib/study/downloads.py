@@ -7,7 +7,7 @@ from pathlib import Path
 import pooch
 from tqdm import tqdm
 
-from rififi_lib.study.paths import DATA
+from .paths import DATA
 
 MANIFEST = {
     row["file"]: row for row in csv.DictReader((DATA / "manifest.csv").read_text("utf-8").splitlines())

@@ -20,17 +20,14 @@ from ..trees.layout import DEPTH_LIMIT
 from ..trees.route import find_leaves
 from .baselines import DETECTORS
 from .datasets import Dataset, load, suite
-from .detection import SEEDS, plus_minus
+from .detection import SEEDS
 from .experiments import experiment
 from .results import Results, Row
-from .verdicts import AUC_TOLERANCE, for_most_seeds
 
 SCORE_THRESHOLD = 0.9
 GRID: dict[str, Any] = {"dataset": suite("synthetic"), "redrawn": [0, 1], "seed": SEEDS}
 DEFAULTS: dict[str, Any] = {"margin": 0.05, "density_threshold": 0.5}
 FORESTS = ("RIFIFI", "IF")
-
-Statements = dict[str, pd.DataFrame]  # whether each holds: a row for each draw, a column for each data set
 
 
 def with_clusters(names: list[str]) -> list[str]:
@@ -158,89 +155,3 @@ def stand_in_ari(dataset: str, redrawn: int, seed: int, **settings: float) -> Re
         "false_alarms": np.sum(~kept & (truth >= 0)),
         "kept_only": adjusted_rand_score(truth[kept], found["inseparability"][kept]),
     }
-
-
-def ours_and_published(runs: pd.DataFrame, measure: str, theirs: pd.DataFrame, digits: int) -> pd.DataFrame:
-    """Mean ± sd on the first draw beside `theirs`, whose columns are dataset, forest, mean and sd."""
-    ours = runs[runs["redrawn"] == 0].groupby(["dataset", "forest"])[measure]
-    theirs = theirs.set_axis(["dataset", "forest", "mean", "sd"], axis=1).set_index(["dataset", "forest"])
-    sides = {
-        "ours": plus_minus(ours.mean(), ours.std(), digits),
-        "published": plus_minus(theirs["mean"], theirs["sd"], digits),
-    }
-    table = pd.DataFrame(sides).dropna(subset="ours").fillna("")
-    return table.unstack("forest").swaplevel(axis=1).sort_index(axis=1).rename_axis(columns=[None, None])
-
-
-def by_draw(runs: pd.DataFrame, measure: str, forest: str | None = None) -> pd.DataFrame:
-    """One measure on the redrawn data: a row for each draw, a column for each data set."""
-    runs = runs[runs["forest"] == forest] if forest else runs
-    return runs[runs["redrawn"] == 1].pivot(index="seed", columns="dataset", values=measure)
-
-
-def leaf_statements(runs: pd.DataFrame) -> dict[str, Statements]:
-    """What the paper concludes from each of Tables 7, 8 and 9."""
-
-    def gain(measure: str) -> pd.DataFrame:
-        return by_draw(runs, measure, "RIFIFI") - by_draw(runs, measure, "IF")
-
-    limited, deeper = (by_draw(runs, "depth_limit", forest) for forest in ("RIFIFI", "deeper"))
-    flat, rods = "^D[1-4]$", "^D5$"
-    return {
-        "Table 7": {
-            "leaves are larger than IF's": gain("size") > 0,
-            "trees are shallower": gain("depth") < 0,
-        },
-        "Table 8": {
-            "most leaves are dense": limited.filter(regex=flat) < 50,
-            "most leaves stop at the depth limit": limited.filter(regex=rods) > 50,
-            "fewer stop at a limit of 15": (deeper < limited).filter(regex=rods),
-        },
-        "Table 9": {
-            "leaves are wider than IF's": gain("within").filter(regex=flat) > 0,
-            "leaves are narrower than IF's": gain("within").filter(regex=rods) < 0,
-            "leaves lie farther apart": gain("between") > 0,
-        },
-    }
-
-
-def pair_statements(runs: pd.DataFrame) -> Statements:
-    """What the paper sees in Fig. 7, on the sets that it names."""
-    near, far = by_draw(runs, "near_but_apart"), by_draw(runs, "far_but_together")
-    beyond_round = far.gt(far.filter(["D1", "D2"]).max(axis=1).fillna(0), axis=0)
-    return {
-        "some near pairs are separable": near.filter(["D2", "D3"]) > 0,
-        "more far pairs are inseparable than in D1 and D2": beyond_round.filter(["D5"]),
-    }
-
-
-def auc_statements(runs: pd.DataFrame) -> Statements:
-    """What the paper concludes from Table 6."""
-    gain = by_draw(runs, "auc", "RIFIFI") - by_draw(runs, "auc", "IF")
-    return {"RIFIFI's AUC is within 0.02 of IF's": gain.abs() <= AUC_TOLERANCE}
-
-
-def ari_statements(runs: pd.DataFrame) -> Statements:
-    """What the paper concludes from Table 10, from runs at one density threshold."""
-    gain = by_draw(runs, "inseparability") - by_draw(runs, "euclidean")
-    return {
-        "both distances do equally well, within 0.02": gain.filter(["D1", "D2"]).abs() <= 0.02,
-        "the index beats Euclidean distance": gain.filter(["D3", "D4", "D5"]) > 0,
-    }
-
-
-def moon_statements(runs: pd.DataFrame, relaxed: pd.DataFrame) -> Statements:
-    """What the paper concludes from Fig. 9, given `relaxed` runs at η = 1."""
-    gain = by_draw(relaxed, "inseparability") - by_draw(runs, "inseparability")
-    return {"η = 1 raises the ARI": gain.filter(["D4"]) > 0}
-
-
-def directions(statements: Statements) -> pd.DataFrame:
-    """For each statement and data set, the draws in which it holds, and the verdict."""
-    rows = [
-        (statement, dataset, f"{holds.sum()} of {len(holds)}", for_most_seeds(holds, stand_in=True))
-        for statement, table in statements.items()
-        for dataset, holds in table.items()
-    ]
-    table = pd.DataFrame(rows, columns=["statement", "dataset", "draws", "verdict"])
-    return table.set_index(["statement", "dataset"])

@@ -21,9 +21,16 @@ class Claim(NamedTuple):
     verdict: str  # one of VERDICTS, or on stand-in data "same direction" or "opposite"
     notebook: str  # its number
 
+    @classmethod
+    def of_table(cls, item: str, claim: str, verdicts: ArrayLike, noun: str, notebook: str) -> "Claim":
+        """The line of a table, from the verdicts on its cells."""
+        return cls(item, claim, f"{np.size(verdicts)} {noun}", tally(verdicts), worst(verdicts), notebook)
 
-def judge(published: float, ours: ArrayLike, tolerance: float) -> str:
+
+def judge(published: float | None, ours: ArrayLike, tolerance: float) -> str:
     """The verdict on one published number, given ours for each seed."""
+    if published is None:
+        return "not published"
     ours = np.asarray(ours, dtype=float)
     if round(abs(ours.mean() - published), 9) <= tolerance:
         return "reproduced"

@@ -3,12 +3,15 @@
 import pandas as pd
 import pytest
 
-from rififi_lib.study.sensitivity import beside_table2, beside_table5
+from rififi_lib.study.rififi_tables import beside_table5
+from rififi_lib.study.side_by_side import beside_table2
 
 
 def test_sizes_show_the_published_one_only_where_it_is_another():
     sizes = [("wood", 6, 20, 4), ("hbk", 4, 80, 14), ("pima", 8, 1000, 268), ("mine", 2, 9, 1)]
-    table = beside_table2(pd.DataFrame(sizes, columns=["dataset", "n_features", "n_rows", "n_anomalies"]))
+    table = beside_table2(
+        pd.DataFrame(sizes, columns=["dataset", "n_features", "n_rows", "n_anomalies"]), "rififi"
+    )
     assert table["rows"].tolist() == ["20", "80 (75)", "1,000 (768)", "9"]
     assert table["verdict"].tolist() == ["reproduced", "reproduced", "differs", "not published"]
 
