@@ -32,6 +32,12 @@ def test_each_cell_is_judged_against_its_own_published_value():
     assert cells.tolist() == ["63.0 ± 0.0 (61.8)", "68.0 ± 11.3 (75.0) ?", "71.0 ± 1.4 (81.4) ✗"]
 
 
+def test_a_table_whose_runs_were_all_left_out_is_empty():
+    assert tables.with_published(
+        tables.beside_published(runs_of("letter", "IForest", "auc", {}), "auc")
+    ).empty
+
+
 def test_the_best_k_never_falls_back_on_no_decomposition():
     runs = runs_of("letter", "kNN", "true_positives", {1: [60], 2: [40, 42], 3: [50, 52], 4: [9], 5: [19]})
     gain = tables.gains(runs, "true_positives").loc["letter"]

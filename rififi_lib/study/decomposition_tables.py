@@ -31,9 +31,10 @@ def by_k(values: pd.Series) -> pd.DataFrame:
 
 def with_published(table: pd.DataFrame) -> pd.DataFrame:
     """A table of `beside_published` as text: ours, the published in brackets, and a mark for the verdict."""
-    theirs = [f" ({value:.1f})".removesuffix(" (nan)") for value in table["published"]]
-    marks = [{"inconclusive": " ?", "differs": " ✗"}.get(verdict, "") for verdict in table["verdict"]]
-    return by_k(plus_minus(table["ours"], table["sd"], digits=1) + theirs + marks)
+    marks = {"inconclusive": " ?", "differs": " ✗"}
+    cells = zip(plus_minus(table["ours"], table["sd"], 1), table["published"], table["verdict"], strict=True)
+    texts = [f"{ours} ({theirs:.1f}){marks.get(verdict, '')}" for ours, theirs, verdict in cells]
+    return by_k(pd.Series([text.removesuffix(" (nan)") for text in texts], table.index))
 
 
 def with_best_partitions(runs: pd.DataFrame, inertias: pd.DataFrame) -> pd.DataFrame:

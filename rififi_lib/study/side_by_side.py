@@ -16,7 +16,7 @@ def beside(runs: pd.DataFrame, measure: str, theirs: pd.Series, tolerance: float
 def plus_minus(mean: pd.Series, sd: pd.Series, digits: int = 3) -> pd.Series:
     """Each mean ± sd as text. A single run has no sd."""
     texts = [f"{m:.{digits}f} ± {s:.{digits}f}".removesuffix(" ± nan") for m, s in zip(mean, sd, strict=True)]
-    return pd.Series(texts, mean.index, dtype=str)
+    return pd.Series(texts, mean.index)
 
 
 def beside_table2(runs: pd.DataFrame, paper: str) -> pd.DataFrame:
