@@ -1,11 +1,10 @@
 """Figures about decomposition: what is flagged, and AUC, ROC curves and cost against the number of groups."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .style import ANOMALY, BLACK, CLUSTERS, GREY, ORANGE, SKY, method_colour
+from .style import ANOMALY, BLACK, CLUSTERS, GREY, ORANGE, SKY, legend_below, method_colour, new_panels
 
 
 def plot_flagged(X: np.ndarray, y: np.ndarray, groups: np.ndarray, flagged: np.ndarray, ax: Axes) -> Axes:
@@ -32,19 +31,12 @@ def _mark_outliers(points: np.ndarray, found: np.ndarray, ax: Axes, xlabel: str,
     return ax
 
 
-def add_shared_legend(ax: Axes) -> None:
-    """One legend under the whole figure, from one of its panels."""
-    ax.figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=5)
-
-
 def plot_auc_against_k(runs: pd.DataFrame, table: pd.DataFrame) -> list[Axes]:
     """A panel for each data set: each run's AUC, and the columns ours and published of `table`."""
     names, colour = runs["dataset"].unique(), method_colour("IForest")
-    n_columns = min(4, len(names)) or 1
-    n_rows = -(-len(names) // n_columns)
-    figure, axes = plt.figure(figsize=(max(5, 2.3 * n_columns), 2.3 * n_rows + 0.4)), []
-    for place, name in enumerate(names, 1):
-        ax, own = figure.add_subplot(n_rows, n_columns, place), runs[runs["dataset"] == name]
+    axes = new_panels([None] * len(names), n_columns=4, size=(2.3, 2.35))
+    for ax, name in zip(axes, names, strict=True):
+        own = runs[runs["dataset"] == name]
         beside = 0.4 * (own["seed"].rank(pct=True) - 0.5)
         ax.scatter(
             own["n_clusters"] + beside, own["auc"], s=7, color=colour, alpha=0.5, lw=0, label="one seed"
@@ -54,9 +46,8 @@ def plot_auc_against_k(runs: pd.DataFrame, table: pd.DataFrame) -> list[Axes]:
             table.loc[name, "published"], "x:", color=method_colour("published"), lw=0.8, label="published"
         )
         ax.set(title=name, xlabel="K", ylabel="AUC, %", xticks=own["n_clusters"].unique())
-        if place == 1:
-            add_shared_legend(ax)
-        axes.append(ax)
+    if axes:
+        legend_below(ax)
     return axes
 
 

@@ -1,12 +1,10 @@
-"""Figures about detection: AUCs beside the published ones, and scores on two-dimensional data."""
+"""The forests' AUCs beside the published ones."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from sklearn.preprocessing import minmax_scale
 
-from .style import ANOMALY, BLACK, BLUE, GREY, MARKERS, axes_or_new, method_colour
+from .style import GREY, MARKERS, axes_or_new, method_colour
 
 
 def plot_errors(errors: pd.DataFrame, tolerance: float, ax: Axes | None = None) -> Axes:
@@ -26,29 +24,22 @@ def plot_errors(errors: pd.DataFrame, tolerance: float, ax: Axes | None = None) 
     return ax
 
 
-def plot_numbered_rows(points: np.ndarray, y: np.ndarray, numbers: list[int], ax: Axes | None = None) -> Axes:
-    """Rows on two principal components, with some of them numbered from 1."""
-    ax = axes_or_new(ax, 5.5, 4)
-    ax.scatter(*points[y == 0].T, color=BLUE, label="regular")
-    ax.scatter(points[y == 1, 0], points[y == 1, 1], color=ANOMALY, marker="X", s=50, label="anomaly")
-    for number in numbers:
-        ax.annotate(str(number), points[number - 1], xytext=(5, 3), textcoords="offset points")
-    ax.set(xlabel="first principal component", ylabel="second principal component")
-    ax.margins(0.08)
-    ax.legend()
-    return ax
-
-
-def plot_score_opacity(X: np.ndarray, y: np.ndarray, scores: np.ndarray, method: str, ax: Axes) -> Axes:
-    """Each row as opaque as its min-max scaled score, with a ring around the true anomalies."""
-    colours = np.column_stack(
-        [np.tile(to_rgb(method_colour(method)), (len(X), 1)), minmax_scale(scores).clip(0, 1)]
-    )
-    ax.scatter(X[:, 0], X[:, 1], color=GREY, s=1, lw=0, label="row")
-    ax.scatter(X[:, 0], X[:, 1], color=colours, s=18, lw=0)
-    ax.scatter(
-        X[y == 1, 0], X[y == 1, 1], s=90, facecolor="none", edgecolor=BLACK, lw=0.6, label="true anomaly"
-    )
-    ax.set(title=f"{method}: opacity follows the score", xlabel="f1", ylabel="f2", aspect="equal")
-    ax.legend(loc="upper right", ncols=2, columnspacing=0.5, handletextpad=0)
+def plot_sensitivity(table5: pd.DataFrame, defaults: dict[str, pd.DataFrame], ax: Axes | None = None) -> Axes:
+    """Least, mean and greatest AUC as in `beside_table5`, beside the runs of methods at their `defaults`."""
+    ax, names = axes_or_new(ax, 9, 4.6), table5.index.unique("dataset")
+    places = np.arange(len(names))
+    ranges = {"published": ("published", method_colour("published")), "ours": ("over settings", GREY)}
+    for shift, (whose, (column, colour)) in zip([-0.27, -0.09], ranges.items(), strict=True):
+        low, mean, high = table5[column].to_numpy(float).reshape(-1, 3).T
+        spread = np.abs([mean - low, high - mean])
+        label = f"RIFIFI over the settings, {whose}: min, mean, max"
+        ax.errorbar(places + shift, mean, spread, fmt="D", c=colour, ms=3, capsize=2, lw=1, label=label)
+    for shift, marker, (method, runs) in zip([0.09, 0.27], "os", defaults.items(), strict=True):
+        aucs = runs.groupby("dataset")["auc"].agg(["mean", "std"]).reindex(names)
+        colour, label = method_colour(method), f"{method} at its defaults: mean ± sd"
+        ax.errorbar(places + shift, aucs["mean"], aucs["std"], fmt=marker, c=colour, ms=3.5, label=label)
+    ax.set_xticks(places, names, rotation=30, ha="right", rotation_mode="anchor")
+    ax.vlines(places[1:] - 0.5, 0, 1, GREY, lw=0.3, transform=ax.get_xaxis_transform())
+    ax.set(xlabel="data set", ylabel="AUC", xlim=(-0.5, max(len(names), 1) - 0.5))
+    ax.legend(loc="lower left", frameon=True, framealpha=1, edgecolor="none")
     return ax

@@ -1,6 +1,6 @@
 """One look for every figure: Okabe and Ito's colour-blind-safe palette, and a colour for each method."""
 
-import zlib
+from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
 import seaborn as sns
@@ -23,9 +23,8 @@ _METHODS = {
     "EIF": GREEN,
     "SCiForest": PINK,
     "FCF": SKY,
-    "LOF": GREY,
     "COF": GREEN,
-    "ContextualDetector": VERMILION,
+    "ContextualDetector": BLACK,
     "LeafClustering": VERMILION,
     "Genie": BLUE,
     "HDBSCAN, size 15": GREEN,
@@ -33,9 +32,8 @@ _METHODS = {
 
 
 def method_colour(method: str) -> str:
-    """The same colour for a method in every figure, a method that a user has added included."""
-    spare = (GREEN, PINK, SKY, GREY)
-    return _METHODS.get(method) or spare[zlib.crc32(method.encode()) % len(spare)]
+    """The same colour for a method in every figure."""
+    return _METHODS.get(method, GREY)
 
 
 def use_style() -> None:
@@ -55,6 +53,13 @@ def use_style() -> None:
 
 def axes_or_new(ax: Axes | None, width: float = 7, height: float = 4) -> Axes:
     return ax or plt.subplots(figsize=(width, height))[1]
+
+
+def new_panels(projections: Sequence[str | None], n_columns: int, size: tuple[float, float]) -> list[Axes]:
+    """A figure with a panel of this size for each projection, None or "3d", and room for a legend below."""
+    n_rows = -(-len(projections) // n_columns)
+    figure = plt.figure(figsize=(size[0] * n_columns, size[1] * n_rows + 0.3))
+    return [figure.add_subplot(n_rows, n_columns, i, projection=p) for i, p in enumerate(projections, 1)]
 
 
 def plain_log_axis(ax: Axes, which: str) -> None:

@@ -7,11 +7,8 @@ from matplotlib.patches import Rectangle
 
 from .style import BLACK, BLUE, GREEN, GREY, VERMILION, axes_or_new
 
-KIND_COLOURS = {
-    "dense": "#B3DDF5",
-    "isolation": "#FAE7D9",
-    "depth-limit": "#BDBDBD",
-}  # tints, to lie under rows
+# Tints, to lie under rows.
+KIND_COLOURS = {"dense": "#B3DDF5", "isolation": "#FAE7D9", "depth-limit": "#BDBDBD"}
 
 
 def plot_candidate(
