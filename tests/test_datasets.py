@@ -106,6 +106,16 @@ def test_one_entry_adds_a_set_and_its_fingerprint_follows_its_recipe(monkeypatch
 
 
 @pytest.mark.parametrize(
+    ("rows", "cause"),
+    [("1,2,1\n3,4,-1", "last column"), ("1,2,no\n3,4,yes", "last column"), ("1,x,0\n,4,1", "'a', 'b'")],
+)
+def test_a_users_file_that_cannot_be_compared_is_refused(rows, cause, tmp_path):
+    (tmp_path / "mine.csv").write_text(f"a,b,fault\n{rows}")
+    with pytest.raises(ValueError, match=cause):
+        datasets.bundled(str(tmp_path / "mine.csv")).read(0)
+
+
+@pytest.mark.parametrize(
     ("function", "hint"),
     [(load, "wood"), (is_local, "wood"), (fingerprint, "wood"), (suite, "detection"), (published, "table03")],
 )

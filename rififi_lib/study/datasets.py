@@ -87,7 +87,12 @@ def downloaded(file: str, *suites: str) -> Source:
 
 def _read_labelled_csv(path: Path) -> Dataset:
     table = pd.read_csv(path)
-    return Dataset(table.iloc[:, :-1], table.iloc[:, -1], columns=tuple(table.columns[:-1]))
+    features, labels = table.iloc[:, :-1], table.iloc[:, -1]
+    if set(labels) != {0, 1}:  # scikit-learn's -1 and 1 would silently turn every AUC upside down
+        raise ValueError(f"The last column of {path.name} must be 1 for anomalies and else 0.")
+    if unusable := list(features.columns[features.apply(pd.to_numeric, errors="coerce").isna().any()]):
+        raise ValueError(f"{path.name}: the columns {unusable} must hold numbers, without gaps.")
+    return Dataset(features, labels, columns=tuple(features))
 
 
 def _read_adbench(path: Path) -> Dataset:
