@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from rififi_lib.study import results, rififi_claims
-from rififi_lib.study.paths import NOTEBOOKS
+from rififi_lib.study.paths import NOTEBOOKS, ROOT
 from rififi_lib.study.scorecard import as_markdown, as_text, scorecard, verdict_counts
 from rififi_lib.study.verdicts import VERDICTS
 
@@ -38,6 +38,13 @@ def test_the_summaries_count_every_line(card):
     assert all(claim in as_text(card) for claim in card["claim"])
 
 
+def test_the_readme_quotes_the_counts(card):
+    readme = (ROOT / "README.md").read_text("utf-8")
+    counts = verdict_counts(card)[["reproduced", "same direction", "inconclusive", "differs", "opposite"]]
+    for row in counts.itertuples():
+        assert f"| {' | '.join(map(str, row))} |" in readme
+
+
 def test_a_verdict_turns_with_the_stored_results(monkeypatch):
     def verdict():
         return next(line.verdict for line in rififi_claims.claims() if line.item == "Fig. 10")
@@ -51,12 +58,13 @@ def test_a_verdict_turns_with_the_stored_results(monkeypatch):
     assert verdict() == "opposite"
 
 
-def test_a_users_data_set_leaves_the_scorecard_as_it_is(card, tmp_path, monkeypatch):
-    monkeypatch.setenv("RIFIFI_DATA", str(tmp_path))
+def test_a_users_data_set_and_detector_are_not_computed_for_the_scorecard(card):
     code = (
+        "from rififi_lib.study.baselines import DETECTORS, Method; "
         "from rififi_lib.study.datasets import DATASETS, bundled; "
-        "DATASETS['pumps'] = bundled('hbk.csv', 'rififi', 'decomposition'); "
+        "DATASETS['pumps'] = bundled('absent.csv', 'rififi', 'decomposition'); "
+        "DETECTORS['mine'] = Method('absent.Detector', ('rififi', 'decomposition')); "
         "from rififi_lib.study.scorecard import scorecard; print(scorecard()['verdict'].tolist())"
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert run.stdout.splitlines()[-1] == str(card["verdict"].tolist())
+    assert run.stdout.splitlines() == [str(card["verdict"].tolist())]
