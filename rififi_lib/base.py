@@ -1,6 +1,7 @@
 """What the estimators share: reading tables, checking parameters, and scikit-learn's conventions."""
 
 from collections.abc import Callable
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -54,6 +55,8 @@ class TableEstimator(BaseEstimator):
         n_threads(self.n_jobs)  # small tables start no threads, and would let a bad n_jobs pass
         self._check_parameters()
         X, n_population = draw_sample(X) if is_dask(X) else (X, None)
+        for name in self._caches():
+            delattr(self, name)
         self.encoding_, rows = learn_encoding(X, self.n_jobs, n_population)
         try:
             self._fit(rows)
@@ -61,6 +64,13 @@ class TableEstimator(BaseEstimator):
             del self.encoding_  # new columns with an earlier fit's trees must not count as fitted
             raise
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name not in self._caches()}
+
+    def _caches(self) -> list[str]:
+        """What was derived from the fitted attributes for speed. It is not stored, so it may change."""
+        return [name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)]
 
     def _check_parameters(self) -> None:
         raise NotImplementedError

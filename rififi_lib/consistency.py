@@ -6,12 +6,14 @@ import numpy as np
 
 from .context import ContextualDetector
 from .forest import RIFIFI
-from .leaf_clustering import Clusters, LeafClustering
-from .neighbours import MOST_REFERENCES, References, Units
+from .leaf_clustering import LeafClustering
+from .neighbours import References, Units
+from .placing import Clusters
 from .profiles import Profiles
 from .tables.encoding import Encoding
 from .tables.features import Feature
 from .trees.layout import CUT, Fences, Trees
+from .trees.nearest import MOST_REFERENCES
 
 # The only classes that a file can name.
 ESTIMATORS = (RIFIFI, LeafClustering, ContextualDetector)

@@ -1,21 +1,22 @@
 """Anomalies in context: each row against the regular rows nearest to it. Ours, not published."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .base import Detector, check_integer, draw_seed
+from .cutoff import CORE_SHARE, learn_cutoff
 from .explanation import Assessment, Explainer, Explanations
-from .fences import CORE_SHARE, learn_cutoff
 from .forest import RIFIFI
 from .leaf_clustering import MOST_CLUSTERS
-from .neighbours import MOST_REFERENCES, compare
+from .neighbours import Search
 from .profiles import describe, learn_profiles, tail_shares
 from .scoring import check_contamination, cutoff_for_share
 from .structure import find_references, learn_units, quantiles
 from .tables.rows import Rows
-from .trees.threads import read_only
+from .trees.nearest import MOST_REFERENCES
 
 RARE_SHARE = 0.01
 RARE_RATIO = 0.2  # of the size of the average row's category
@@ -87,7 +88,7 @@ class ContextualDetector(Detector):
         """Each row's score, cluster and kind, the columns to blame, and a reason for each anomaly."""
         rows = self._read(X)
         fitted = self.encoding_.features, self.references_, self.profiles_, self.overall_, -self.offset_
-        explainer = Explainer(*fitted, assess=self._assess)
+        explainer = Explainer(*fitted, assess=lambda values: self._assess(values, self._search))
         return Explanations(rows, lambda start, stop: self._values(rows, start, stop), explainer, self.n_jobs)
 
     def _check_parameters(self) -> None:
@@ -133,7 +134,7 @@ class ContextualDetector(Detector):
 
     def _learn_profiles(self, sample: np.ndarray) -> None:
         """Describe the clusters by their regular rows. A cluster of anomalies is dropped."""
-        scores, _, (_, _, _, clusters) = self._assess(sample)
+        scores, _, (_, _, _, clusters) = self._assess(sample, Search(self.references_))
         references, features = self.references_, self.encoding_.features
         regular = scores <= max(1, scores.min())
         n_regular = np.bincount(clusters, regular)
@@ -147,20 +148,22 @@ class ContextualDetector(Detector):
         self.references_ = references._replace(cluster=clusters, stretch=references.stretch[kept])
 
     def _ranked(self, block: np.ndarray) -> np.ndarray:
-        """The block in C order, with each category's rank in place of its code."""
-        values = block.copy() if self.categorical_ else np.require(block, requirements=["C", "A"])
+        """The block with each category's rank in place of its code."""
+        values = block.copy("K") if self.categorical_ else block
         for j in self.categorical_:
             ranks = self.encoding_.features[j].ranks(block[:, j])
             values[:, j] = np.where(np.isnan(block[:, j]), np.nan, ranks)
         return values
 
     def _values(self, rows: Rows, start: int, stop: int) -> np.ndarray:
-        block = rows.block(start, stop)
-        rows.refuse_infinite(block)
-        return self._ranked(block)
+        return self._ranked(rows.checked(start, stop))
 
-    def _assess(self, values: np.ndarray) -> Assessment:
-        comparison, gaps = compare(read_only(values), self.references_), np.isnan(values)
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self.references_)
+
+    def _assess(self, values: np.ndarray, search: Search, in_detail: bool = True) -> Assessment:
+        comparison, gaps = search.compare(values, in_detail), np.isnan(values)
         if not (self.categorical_ or gaps.any()):
             return Assessment(comparison.distance / self.farthest_, 0.0, comparison)
         rarity = MOST_RARITY * (gaps & self.encoding_.complete)
@@ -169,10 +172,10 @@ class ContextualDetector(Detector):
         return Assessment(comparison.distance / self.farthest_ + rarity.max(axis=1), rarity, comparison)
 
     def _score_and_place(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        scores, clusters = np.empty(len(rows)), np.empty(len(rows), np.int64)
+        scores, clusters, search = np.empty(len(rows)), np.empty(len(rows), np.int64), self._search
 
         def assess(start: int, stop: int) -> None:
-            scores[start:stop], _, comparison = self._assess(self._values(rows, start, stop))
+            scores[start:stop], _, comparison = self._assess(self._values(rows, start, stop), search, False)
             clusters[start:stop] = comparison.cluster
 
         rows.map(assess, self.n_jobs)

@@ -1,5 +1,6 @@
 """RIFIFI: an isolation forest that refuses to cut through dense regions."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from .tables.rows import Rows
 from .trees.grow import Rule, draw_subsamples, grow_forest
 from .trees.layout import CUT, KIND_NAMES, Fences
 from .trees.pairs import dense_leaves, refuse_beyond_memory, shares_between
-from .trees.route import find_leaves, total_leaf_sizes
+from .trees.route import Router, leaf_router
 
 MOST_TREES = 10_000
 MOST_SAMPLED_ROWS = 10**8  # over all trees
@@ -158,13 +159,10 @@ class RIFIFI(Detector):
         whole, has_gaps = rows.as_array(), self.encoding_.n_gaps.any()
         if whole is not None and not has_gaps:
             return whole, subsamples
-        if len(rows) <= subsamples.size:
-            sample, places = rows.take(np.arange(len(rows))), subsamples
-        else:
-            sample, places = (
-                rows.take(subsamples.ravel()),
-                np.arange(subsamples.size).reshape(subsamples.shape),
-            )
+        wanted, places = np.arange(len(rows)), subsamples
+        if len(rows) > subsamples.size:
+            wanted, places = subsamples.ravel(), np.arange(subsamples.size).reshape(subsamples.shape)
+        sample = rows.take(wanted, self.n_jobs)
         return rows.filled(sample, self.encoding_.fill) if has_gaps else sample, places
 
     def _build_fences(self, low: np.ndarray, high: np.ndarray) -> Fences:
@@ -175,23 +173,31 @@ class RIFIFI(Detector):
         low, high = np.ascontiguousarray((low - slack).T), np.ascontiguousarray((high + slack).T)
         return Fences(low, high, low.max(axis=1), high.min(axis=1))
 
+    @cached_property
+    def _size_router(self) -> Router:
+        return Router(self.trees_, self.trees_.size, len(self.fences_.low), self.fences_)
+
+    @cached_property
+    def _leaf_router(self) -> Router:
+        return leaf_router(self.trees_, len(self.fences_.low))
+
     def _score(self, rows: Rows) -> np.ndarray:
-        scores, n_trees = np.empty(len(rows)), len(self.trees_.start) - 1
+        scores, router, n_trees = np.empty(len(rows)), self._size_router, len(self.trees_.start) - 1
 
         def score(start: int, stop: int) -> None:
             block = rows.filled(rows.block(start, stop), self.encoding_.fill)
-            totals = total_leaf_sizes(block, self.trees_, self.fences_)
+            totals = router.total_labels(block)
             scores[start:stop] = score_from_leaf_sizes(totals, n_trees, self.max_samples_)
 
         rows.map(score, self.n_jobs)
         return scores
 
     def _apply(self, rows: Rows) -> np.ndarray:
-        leaves = np.empty((len(rows), len(self.trees_.start) - 1), np.int32)
+        leaves, router = np.empty((len(rows), len(self.trees_.start) - 1), np.int32), self._leaf_router
 
         def find(start: int, stop: int) -> None:
             block = rows.filled(rows.block(start, stop), self.encoding_.fill)
-            find_leaves(block, self.trees_, leaves[start:stop])
+            router.find_labels(block, leaves[start:stop])
 
         rows.map(find, self.n_jobs)
         return leaves

@@ -1,50 +1,26 @@
 """Clusters of any shape, from the leaves that neighbouring rows share. The method is ours, not published."""
 
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.impute import KNNImputer
 
 from .base import TableEstimator, check_integer, draw_seed
-from .hierarchy import best_splits, cut, last_merges, link, merge, neighbourhoods, weigh_evidence
+from .evidence import weigh_evidence
+from .hierarchy import link, merge, neighbourhoods
+from .placing import Clusters, Placer, placing_trees
 from .tables.rows import Rows
-from .trees.graph import nearest_labels, shared_leaves
-from .trees.grow import Rule, draw_subsamples, grow_forest
-from .trees.layout import Trees
-from .trees.route import find_leaves
-from .trees.threads import read_only
+from .trees.graph import shared_leaves
+from .trees.grow import grow_at_random
+from .trees.merges import best_splits, cut, last_merges
+from .trees.route import leaf_router
 
 SAMPLE_ROWS = 4096
 MOST_CLUSTERS = 1000
 N_LINKING_TREES = 64
-N_PLACING_TREES = 6
 N_DONORS = 256  # rows from which the sample's gaps are filled
-
-
-class Clusters(NamedTuple):
-    """Labelled rows, and what it takes to find the one nearest to any other row."""
-
-    points: np.ndarray  # (n_points, n_columns) in the table's own units
-    labels: np.ndarray  # (n_points,) from 0, the largest cluster first
-    scale: np.ndarray  # (n_columns,) makes the columns comparable
-    neighbours: np.ndarray  # (n_points, n_neighbours)
-    trees: Trees  # classic isolation trees, grown until each point has its own leaf
-    tenant: np.ndarray  # (n_nodes,) the point in each leaf
-
-    @property
-    def n_clusters(self) -> int:
-        return int(self.labels.max()) + 1
-
-    def assign(self, X: np.ndarray) -> np.ndarray:
-        """The cluster of each row of float64 `X`, in which NaN is a gap; shape (n_rows,)."""
-        if self.n_clusters == 1:
-            return np.zeros(len(X), np.int64)
-        X = np.require(X, requirements=("C", "A"))
-        leaves = _apply(self.trees, np.nan_to_num(X) if np.isnan(X).any() else X)
-        candidates = self.tenant.take(leaves + self.trees.start[:-1])
-        arrays = X, candidates, self.points, self.scale, self.neighbours, self.labels
-        return nearest_labels(*map(read_only, arrays))
 
 
 class LeafClustering(ClusterMixin, TableEstimator):
@@ -101,11 +77,17 @@ class LeafClustering(ClusterMixin, TableEstimator):
         self.n_clusters_ = self.clusters_.n_clusters
         self.labels_ = self._assign(rows)
 
+    @cached_property
+    def _placer(self) -> Placer:
+        return Placer(self.clusters_)
+
     def _assign(self, rows: Rows) -> np.ndarray:
-        labels, keep_gaps = np.empty(len(rows), np.int64), np.array(np.nan)
+        labels, placer = np.zeros(len(rows), np.int64), self._placer
 
         def assign(start: int, stop: int) -> None:
-            labels[start:stop] = self.clusters_.assign(rows.filled(rows.block(start, stop), keep_gaps))
+            block = rows.checked(start, stop)
+            if self.n_clusters_ > 1:
+                labels[start:stop] = placer.assign(block)
 
         rows.map(assign, self.n_jobs)
         return labels
@@ -128,10 +110,7 @@ def find_clusters(
     else:
         labels = cut(merges, last_merges(merges, n_clusters))
 
-    trees = _grow(sample, N_PLACING_TREES, len(sample), np.inf, len(sample), rng, n_jobs)
-    leaves, tenant = _apply(trees, sample) + trees.start[:-1], np.zeros(len(trees.kind), np.int32)
-    np.maximum.at(tenant, leaves, np.arange(len(sample), dtype=np.int32)[:, None])
-    twin = tenant[leaves[:, 0]]  # equal rows share a leaf, and must share a label
+    trees, tenant, twin = placing_trees(sample, rng, n_jobs)  # equal rows must share a label
     by_size = np.argsort(-np.bincount(labels[twin]), kind="stable")
     clusters = Clusters(sample, np.argsort(by_size)[labels[twin]], scale, near.rows, trees, tenant)
     if n_clusters in (None, clusters.n_clusters):
@@ -178,8 +157,10 @@ def leaf_shares(
 ) -> np.ndarray:
     """The share of trees that leave each point and each of its neighbours together."""
     points = points.clip(-1, 1)  # a far value would widen the margin
-    trees = _grow(points, N_LINKING_TREES, min(256, len(points) // 2), density_threshold, 12, rng, n_jobs)
-    return shared_leaves(_apply(trees, points), neighbours)
+    trees, _ = grow_at_random(
+        points, N_LINKING_TREES, min(256, len(points) // 2), density_threshold, 12, rng, n_jobs
+    )
+    return shared_leaves(leaf_router(trees, points.shape[1]).find_labels(points), neighbours)
 
 
 def _standardise(sample: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
@@ -193,23 +174,3 @@ def _fill_from_similar_rows(sample: np.ndarray, roughly_filled: np.ndarray) -> n
     points = _standardise(sample, centre, scale).clip(-2, 2)
     filled = KNNImputer(n_neighbors=8, keep_empty_features=True).fit(points[:N_DONORS]).transform(points)
     return np.where(np.isnan(sample), centre + filled / np.where(scale > 0, scale, 1), sample)
-
-
-def _grow(
-    X: np.ndarray,
-    n_trees: int,
-    n_samples: int,
-    density_threshold: float,
-    max_depth: int,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-) -> Trees:
-    states = rng.integers(2**64, size=(n_trees, 1), dtype=np.uint64)
-    rule = Rule(np.full(X.shape[1], 0.05), density_threshold, max_depth)
-    return grow_forest(X, draw_subsamples(len(X), n_samples, states), states, rule, n_jobs)[0]
-
-
-def _apply(trees: Trees, X: np.ndarray) -> np.ndarray:
-    leaves = np.empty((len(X), len(trees.start) - 1), np.int32)
-    find_leaves(X, trees, leaves)
-    return leaves

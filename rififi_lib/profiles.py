@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from .neighbours import FARTHEST, Units
+from .neighbours import Units
 from .structure import quantiles
 from .tables.features import Feature
+from .trees.nearest import FARTHEST
 
 LOW, HIGH = 0.05, 0.95
 RANGE_IN_SD = 3.29  # for a Gaussian

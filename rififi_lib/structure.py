@@ -5,7 +5,7 @@ A sample is float64 of shape (n_rows, n_features), in random order. A gap is NaN
 
 import numpy as np
 
-from .fences import least_step, tail_fence
+from .cutoff import least_step, tail_fence
 from .leaf_clustering import find_clusters
 from .neighbours import References, Units, compare_all, plain_references
 

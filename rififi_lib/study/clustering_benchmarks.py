@@ -11,8 +11,10 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from ..decomposition import DecomposedDetector
-from ..hierarchy import best_splits, cut, last_merges, link, merge, neighbourhoods, weigh_evidence
+from ..evidence import weigh_evidence
+from ..hierarchy import link, merge, neighbourhoods
 from ..leaf_clustering import SAMPLE_ROWS, LeafClustering, column_units, leaf_shares, spread_ties
+from ..trees.merges import best_splits, cut, last_merges
 from .baselines import DETECTORS
 from .datasets import load, suite
 from .experiments import experiment

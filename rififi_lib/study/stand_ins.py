@@ -15,9 +15,9 @@ from sklearn.preprocessing import minmax_scale
 
 from ..forest import RIFIFI
 from ..inseparability import InseparabilityClustering, cut_linkage
-from ..trees.grow import Rule, draw_subsamples, grow_forest
+from ..trees.grow import grow_at_random
 from ..trees.layout import DEPTH_LIMIT
-from ..trees.route import find_leaves
+from ..trees.route import leaf_router
 from .baselines import DETECTORS
 from .datasets import Dataset, load, suite
 from .detection import SEEDS
@@ -69,11 +69,16 @@ def measure_leaves(
     X: np.ndarray, seed: int, margin: float = 0.05, density_threshold: float = 0.5, max_depth: int = 8
 ) -> Row:
     """Means over a forest's leaves of more than one row. A leaf's rows are those of its tree's subsample."""
-    states = np.random.default_rng(seed).integers(2**64, size=(100, 1), dtype=np.uint64)
-    subsamples = draw_subsamples(len(X), min(256, len(X)), states)
-    rule = Rule(np.full(X.shape[1], float(margin)), float(density_threshold), max_depth)
-    trees, leaves = grow_forest(X, subsamples, states, rule, None)[0], np.empty((len(X), 100), np.int32)
-    find_leaves(X, trees, leaves)
+    trees, subsamples = grow_at_random(
+        X,
+        100,
+        min(256, len(X)),
+        float(density_threshold),
+        max_depth,
+        np.random.default_rng(seed),
+        margin=margin,
+    )
+    leaves = leaf_router(trees, X.shape[1]).find_labels(X)
     nodes = np.take_along_axis(leaves.T, subsamples, axis=1) + trees.start[:-1, None]
     has_company = trees.size[nodes] > 1
     kept, leaf = np.unique(nodes[has_company], return_inverse=True)

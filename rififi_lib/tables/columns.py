@@ -11,11 +11,12 @@ import numba
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numba.extending import intrinsic
 
-from ..trees.threads import kernel
+from ..trees.memory import pointer
+from ..trees.threads import inlined, kernel, map_blocks
 
 SMALL_TABLE = 2**22  # values; up to here, converting a column whole is quicker than a block at a time
+TAKEN_VALUES = 2**17  # by one thread at a time
 OTHER, FLOATS, INTEGERS = range(3)
 PLAIN_TYPES = {np.dtype(np.float64): FLOATS, np.dtype(np.int64): INTEGERS}
 ARROW_NUMBERS = (pa.float64(), pa.int64())
@@ -60,40 +61,30 @@ def seconds(values: Any) -> np.ndarray:
     return np.where(times.isna(), np.nan, times.asi8 / ticks)
 
 
-def _as_pointer(_typing_context: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
-
-    return numba.types.voidptr(address), generate
-
-
-_pointer: Any = intrinsic(_as_pointer)
+@inlined
+def _read(kind: int, address: int) -> float:
+    if kind == FLOATS:
+        return float(numba.carray(pointer(address), 1, np.float64)[0])
+    return float(numba.carray(pointer(address), 1, np.int64)[0])
 
 
 @kernel
-def _copy_range(layout: np.ndarray, first: int, out: np.ndarray) -> None:
-    """Consecutive rows, into `out` of shape (n_columns, n_rows)."""
+def _copy_range(layout: np.ndarray, first: int, n_rows: int, out: np.ndarray) -> None:
+    """Consecutive rows, into `out` of shape (n_columns, at least n_rows)."""
     for column in range(len(layout)):
-        address, target = _pointer(layout[column, 1] + 8 * first), out[column]
-        floats, integers = (
-            numba.carray(address, len(target), np.float64),
-            numba.carray(address, len(target), np.int64),
-        )
-        for row in range(len(target) if layout[column, 0] else 0):
-            target[row] = floats[row] if layout[column, 0] == FLOATS else integers[row]
+        kind, address = layout[column]
+        for row in range(n_rows if kind else 0):
+            out[column, row] = _read(kind, address + 8 * (first + row))
 
 
 @kernel
 def _copy_rows(layout: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
     """Any rows, into `out` of shape (n_rows, n_columns), a cache line of columns at a time."""
     for first in range(0, len(layout), 8):
-        for place in range(len(rows)):
-            for column in range(first, min(first + 8, len(layout))):
-                address = _pointer(layout[column, 1] + 8 * rows[place])
-                if layout[column, 0] == FLOATS:
-                    out[place, column] = numba.carray(address, 1, np.float64)[0]
-                elif layout[column, 0] == INTEGERS:
-                    out[place, column] = numba.carray(address, 1, np.int64)[0]
+        for place, row in enumerate(rows):
+            for column in range(np.uint64(first), np.uint64(min(first + 8, len(layout)))):
+                if layout[column, 0]:
+                    out[place, column] = _read(layout[column, 0], layout[column, 1] + 8 * row)
 
 
 class Columns:
@@ -107,7 +98,7 @@ class Columns:
                 array, convert = np.array(convert(array), np.float64), None
                 self.arrays[place] = array  # an address does not keep its array alive
             plain_type = OTHER if convert or array.strides != (8,) else PLAIN_TYPES.get(array.dtype, OTHER)
-            layout.append((plain_type, array.ctypes.data if plain_type else 0))
+            layout.append((plain_type, pa.py_buffer(array).address if plain_type else 0))
             if not plain_type:
                 self.lazy[place] = convert or np.asarray
         self.layout = np.array(layout, np.int64)
@@ -119,19 +110,27 @@ class Columns:
     def __len__(self) -> int:
         return self.shape[0]
 
-    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
-        if isinstance(rows, slice):
-            start, stop, _ = rows.indices(len(self))
-            out = np.empty((stop - start, self.shape[1]), order="F")
-            _copy_range(self.layout, start, out.T)
-        else:
-            if len(rows) and not 0 <= np.min(rows) <= np.max(rows) < len(self):
-                raise IndexError(f"Rows are numbered from 0 to {len(self) - 1}.")
-            out = np.empty((len(rows), self.shape[1]))
-            _copy_rows(self.layout, np.array(rows, np.int64), out)
-        for place, convert in self.lazy.items():
-            out[:, place] = convert(self.arrays[place][rows])
-        return out
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        start, stop, _ = rows.indices(len(self))
+        out = np.empty((self.shape[1], stop - start + 8))  # a little apart, columns do not evict each other
+        _copy_range(self.layout, start, stop - start, out)
+        return self._with_converted(out.T[: stop - start], rows)
 
-    def column(self, place: int) -> np.ndarray:
-        return self.lazy.get(place, np.asarray)(self.arrays[place])
+    def take(self, rows: np.ndarray, n_jobs: int | None) -> np.ndarray:
+        if len(rows) and not 0 <= np.min(rows) <= np.max(rows) < len(self):
+            raise IndexError(f"Rows are numbered from 0 to {len(self) - 1}.")
+        rows, out = np.array(rows, np.int64), np.empty((len(rows), self.shape[1]))
+
+        def copy(start: int, stop: int) -> None:
+            _copy_rows(self.layout, rows[start:stop], out[start:stop])
+
+        map_blocks(copy, len(rows), max(256, TAKEN_VALUES // self.shape[1]), n_jobs)
+        return self._with_converted(out, rows)
+
+    def column(self, place: int, rows: slice | np.ndarray) -> np.ndarray:
+        return self.lazy.get(place, np.asarray)(self.arrays[place][rows])
+
+    def _with_converted(self, out: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
+        for place in self.lazy:
+            out[:, place] = self.column(place, rows)
+        return out

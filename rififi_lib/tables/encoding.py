@@ -1,14 +1,13 @@
 """How a user's columns become features."""
 
 import warnings
-from collections.abc import Callable
-from math import gcd
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
+from .bounds import measure
 from .columns import Columns, is_frame, split_frame
 from .features import Feature, infer_features, some_rows, with_categories
 from .identifiers import could_count_rows, has_identifier_name, why_not_categories, why_not_numbers
@@ -38,9 +37,7 @@ class Encoding(NamedTuple):
     high: np.ndarray
     n_gaps: np.ndarray  # (n_features,)
     complete: np.ndarray  # (n_features,) whether gaps are so rare that one is an anomaly
-    fill: (
-        np.ndarray
-    )  # (n_features,) what a tree sees in place of a gap: far away if complete, else the median
+    fill: np.ndarray  # (n_features,) what a tree sees in a gap: far away if complete, else the median
 
     def read(self, X: Any, owner: str) -> Rows:
         """New rows, whose columns must be those of the training table."""
@@ -92,7 +89,7 @@ def learn_encoding(X: Any, n_jobs: int | None, n_population: int | None = None) 
         raise ValueError(f"No column describes the rows. {_describe_columns(names, reasons, [])}")
     features = [features[place] for place in used.tolist()]
     rows = _rows(values, used, features, index)
-    bounds = _measure(rows, n_jobs)
+    bounds = measure(rows, features, n_jobs)
     serial = _find_serials(rows, features, bounds, n_population or len(rows)) if given_names else {}
     if 0 < len(serial) < len(used):  # with nothing else to go by, running numbers are the data
         reasons |= {int(used[place]): reason for place, reason in serial.items()}
@@ -131,32 +128,6 @@ def _find_serials(rows: Rows, features: list[Feature], bounds: np.ndarray, n_row
 
 def _all_numeric(features: list[Feature], n_columns: int) -> bool:
     return len(features) == n_columns and all(each.kind in ("number", "boolean") for each in features)
-
-
-def _measure(rows: Rows, n_jobs: int | None) -> np.ndarray:
-    """Each feature's lowest value, highest value and number of gaps; shape (3, n_features)."""
-    bounds = np.array(rows.map(lambda start, stop: _bounds(rows.block(start, stop)), n_jobs))
-    ranges = np.array([np.fmin.reduce(bounds[:, 0]), np.fmax.reduce(bounds[:, 1])])
-    rows.refuse_infinite(ranges)
-    return np.vstack([np.nan_to_num(ranges), bounds[:, 2].sum(axis=0)])
-
-
-def _bounds(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    n_columns = block.shape[1]
-    # numpy reduces rows of about a thousand values far faster than short ones.
-    fold = gcd(len(block), max(1, 2048 >> n_columns.bit_length())) if block.flags.c_contiguous else 1
-    wide = block.reshape(-1, fold * n_columns)
-
-    def by_column(reduce: Callable[..., np.ndarray], values: np.ndarray) -> np.ndarray:
-        return reduce(reduce(values, axis=0).reshape(fold, n_columns), axis=0)
-
-    if np.isnan(low := by_column(np.minimum.reduce, wide)).any():
-        return (
-            by_column(np.fmin.reduce, wide),
-            by_column(np.fmax.reduce, wide),
-            by_column(np.sum, np.isnan(wide)),
-        )
-    return low, by_column(np.maximum.reduce, wide), np.zeros(n_columns)
 
 
 def _choose_fill(

@@ -1,11 +1,14 @@
 """One column as one float64 feature, and back."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..trees.memory import plain
+from ..trees.threads import kernel
 from .columns import seconds
 from .text import PARSERS, as_text, evident_convention, is_gap, kind_of, settle
 
@@ -86,7 +89,7 @@ class Feature(NamedTuple):
 
         def code(part: Any) -> np.ndarray:
             places, names = _factorize(part)
-            return np.array([*(known.get(name, self.codes[-1]) for name in names), np.nan])[places]
+            return np.array([*(known.get(name, self.codes[-1]) for name in names), np.nan]).take(places)
 
         return code
 
@@ -121,10 +124,11 @@ def stored_kind(column: Any) -> str:
 
 def _factorize(part: Any) -> tuple[np.ndarray, list[str]]:
     """Each value's place among the distinct ones, or -1 for a gap, and their names."""
-    if part.dtype.name.startswith("dictionary"):  # it would come in the dictionary's order
+    if part.dtype.name.startswith("dictionary"):
         part = part.__arrow_array__().to_pandas().array
     try:
-        places, distinct = pd.factorize(part)
+        is_coded = isinstance(part, pd.Categorical) and len(part.categories) <= len(part)
+        places, distinct = (part.codes, part.categories) if is_coded else pd.factorize(part)
     except (TypeError, NotImplementedError):  # cells that hold lists
         places, distinct = pd.factorize(as_text(part))
     # One gap turns a column of whole numbers into floats, which must not make 1 another category.
@@ -140,8 +144,8 @@ def some_rows(n_rows: int, size: int = SAMPLE_ROWS) -> np.ndarray:
 
 
 def text_sample(column: Any) -> pd.Series:
-    present = np.flatnonzero(~pd.isna(column))
-    return as_text(column[present[some_rows(len(present))]]).dropna()
+    present = column[~gaps] if (gaps := pd.isna(column)).any() else column
+    return as_text(present[some_rows(len(present))]).dropna()
 
 
 def infer_features(names: list[str], columns: list[Any], stated: Mapping[str, str]) -> list[Feature]:
@@ -165,22 +169,35 @@ def infer_features(names: list[str], columns: list[Any], stated: Mapping[str, st
     return features
 
 
+@kernel
+def _count(places: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Add up how often each place occurs, and return those that do, in order of first appearance."""
+    seen, n_seen = np.empty(len(sizes), np.int64), 0
+    for place in places:
+        if not sizes[place]:
+            seen[n_seen], n_seen = place, n_seen + 1
+        sizes[place] += 1
+    return seen[:n_seen]
+
+
 def with_categories(feature: Feature, column: Any) -> Feature:
     """Count a column's categories, and give each a code that lies further out the rarer it is.
 
     Trees then cut rare categories off early. Equal counts go by first appearance, so spelling plays no part.
     """
     places, names = _factorize(column)
-    counts = pd.Series(np.bincount(places + 1, minlength=len(names) + 1)[1:], pd.Index(names, dtype=object))
-    counts = counts.groupby(level=0, sort=False).sum().drop("", errors="ignore")
-    counts = counts.sort_values(ascending=False, kind="stable")
-    with_unseen = np.append(counts, 0.5)
+    sizes, counts = np.zeros(len(names) + 1, np.int64), Counter[str]()
+    for place in _count(plain(places), sizes):
+        if place >= 0 and names[place]:
+            counts[names[place]] += int(sizes[place])
+    categories = tuple(name for name, _ in counts.most_common())
+    with_unseen = np.array([*map(counts.get, categories), 0.5])
     codes = np.linspace(0, 1, len(with_unseen)) + np.log(with_unseen[0] / with_unseen)
-    shares, remark = counts.to_numpy() / len(column), feature.remark or _lookalikes(list(counts.index))
-    return feature._replace(categories=tuple(counts.index), shares=shares, codes=codes, remark=remark)
+    shares, remark = with_unseen[:-1] / len(column), feature.remark or _lookalikes(categories)
+    return feature._replace(categories=categories, shares=shares, codes=codes, remark=remark)
 
 
-def _lookalikes(names: list[str]) -> str:
+def _lookalikes(names: tuple[str, ...]) -> str:
     """Case can be a slip or a meaning, as in mW and MW, so both categories stay, and the user is told."""
     seen: dict[str, str] = {}
     for name in names:

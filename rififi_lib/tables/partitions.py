@@ -14,7 +14,7 @@ SAMPLE_VALUES = 2**24
 
 
 def is_dask(X: Any) -> bool:
-    return hasattr(X, "__dask_graph__")
+    return hasattr(type(X), "__dask_graph__")  # a frame is slow to deny an attribute
 
 
 def _whole_rows(X: Any) -> Any:

@@ -7,13 +7,30 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..trees.threads import map_blocks
+from ..trees.memory import flatten
+from ..trees.threads import kernel, map_blocks
 from .columns import Columns
 
 Result = TypeVar("Result")
 
 LARGEST_VALUE = 1e300  # leaves room to add and subtract values without overflow
 BLOCK_VALUES = 2**18
+
+
+@kernel
+def _count_unusable(
+    values: np.ndarray, strides: tuple[int, int], n_rows: int, n_columns: int
+) -> tuple[int, int]:
+    """The gaps, and the values that are too large."""
+    n_runs, length = (n_columns, n_rows) if strides[1] > 1 else (1, n_rows * n_columns)
+    n_gaps = n_infinite = 0
+    for run in range(n_runs):
+        for place in range(np.uint64(run * strides[1]), np.uint64(run * strides[1] + length)):
+            n_gaps, n_infinite = (
+                n_gaps + np.isnan(values[place]),
+                n_infinite + (abs(values[place]) > LARGEST_VALUE),
+            )
+    return n_gaps, n_infinite
 
 
 @dataclass(slots=True)
@@ -32,14 +49,16 @@ class Rows:
         """Consecutive rows: a view if the table already holds float64."""
         return self.values[start:stop].astype(np.float64, copy=False)
 
-    def take(self, indices: np.ndarray) -> np.ndarray:
+    def take(self, indices: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
         """A C-ordered copy of some rows."""
+        if isinstance(self.values, Columns):
+            return self.values.take(indices, n_jobs)
         return np.ascontiguousarray(self.values[indices], dtype=np.float64)
 
-    def column(self, feature: int) -> np.ndarray:
-        """One feature of all rows."""
+    def column(self, feature: int, rows: slice = slice(None)) -> np.ndarray:
+        """One feature of consecutive rows."""
         values = self.values
-        column = values.column(feature) if isinstance(values, Columns) else values[:, feature]
+        column = values.column(feature, rows) if isinstance(values, Columns) else values[rows, feature]
         return column.astype(np.float64, copy=False)
 
     def cell(self, row: int, feature: int) -> Any:
@@ -55,15 +74,22 @@ class Rows:
 
     def map(self, work: Callable[[int, int], Result], n_jobs: int | None) -> list[Result]:
         """Call `work(start, stop)` on blocks small enough for the cache and many enough for the threads."""
-        block_size = min(len(self) // 8, BLOCK_VALUES // len(self.names))
-        return map_blocks(work, len(self), max(1, block_size // 512) * 512, n_jobs)
+        block_size = min(len(self) // 4, BLOCK_VALUES // len(self.names))
+        return map_blocks(work, len(self), max(1, round(block_size / 512)) * 512, n_jobs)
+
+    def checked(self, start: int, stop: int) -> np.ndarray:
+        """A block with its gaps. Infinite values are refused."""
+        block = self.block(start, stop)
+        if _count_unusable(*flatten(block), *block.shape)[1]:
+            self.refuse_infinite(block)
+        return block
 
     def filled(self, block: np.ndarray, fill: np.ndarray) -> np.ndarray:
         """A block with each column's `fill` in its gaps. Infinite values are refused."""
-        if block.min() >= -LARGEST_VALUE and block.max() <= LARGEST_VALUE:
-            return block
-        self.refuse_infinite(block)
-        return np.where(np.isnan(block), fill, block)
+        n_gaps, n_infinite = _count_unusable(*flatten(block), *block.shape)
+        if n_infinite:
+            self.refuse_infinite(block)
+        return np.where(np.isnan(block), fill, block) if n_gaps else block
 
     def refuse_infinite(self, block: np.ndarray) -> None:
         for column in np.flatnonzero((np.abs(block) > LARGEST_VALUE).any(axis=0)):

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .lanes import count_bits, greater, lesser, load
 from .layout import CUT, DENSE, DEPTH_LIMIT, ISOLATION, Trees
-from .threads import inlined, kernel, map_blocks, read_only
+from .memory import borrow, plain
+from .threads import inlined, kernel, map_blocks
 
 TREES_PER_BLOCK = 25
+STEP = 32  # values counted at once
 
 
 class Rule(NamedTuple):
@@ -21,10 +24,11 @@ class Rule(NamedTuple):
 class Search(NamedTuple):
     """Working space for one node's search for a cut."""
 
+    half_width: np.ndarray  # (n_columns,) of the margin in this tree
     candidates: np.ndarray  # (n_columns,) the columns that are not exhausted come first
     n_untested: np.ndarray  # (n_columns,) -1 until the node has looked at the column
     untested: np.ndarray  # (n_columns, most intervals, 2) in ascending order
-    values: np.ndarray  # (n_columns, Ψ) the node's values, side by side so that counting is vectorised
+    values: np.ndarray  # (n_columns, Ψ + STEP) the node's values, side by side so that counting is vectorised
 
 
 @inlined
@@ -68,8 +72,9 @@ def _find_ranges(X: np.ndarray, rows: np.ndarray, low: np.ndarray, high: np.ndar
             rows[min(place + 3, last)],
         )
         for column in range(len(low)):
-            low[column] = min(low[column], X[a, column], X[b, column], X[c, column], X[d, column])
-            high[column] = max(high[column], X[a, column], X[b, column], X[c, column], X[d, column])
+            w, x, y, z = X[a, column], X[b, column], X[c, column], X[d, column]
+            low[column] = lesser(lesser(lesser(w, x), lesser(y, z)), low[column])
+            high[column] = greater(greater(greater(w, x), greater(y, z)), high[column])
 
 
 @inlined
@@ -77,11 +82,21 @@ def _look_at(X: np.ndarray, rows: np.ndarray, column: int, search: Search) -> No
     """Gather the node's values on a column, and mark their whole range as untested."""
     low, high = np.inf, -np.inf
     for place in range(len(rows)):
-        x = X[rows[place], column]
+        x = X[np.uint64(rows[place]), column]
         search.values[column, place] = x
-        low, high = min(low, x), max(high, x)
+        low, high = lesser(x, low), greater(x, high)
     search.untested[column, 0, 0], search.untested[column, 0, 1] = low, high
     search.n_untested[column] = low < high
+
+
+@inlined
+def _is_crowded(values: np.ndarray, n_values: int, low: float, high: float, most: float) -> bool:
+    """Whether more than `most` of the first `n_values` lie from `low` to `high`."""
+    crowd = first = 0
+    while first < n_values and crowd <= most:
+        some, present = load(values, first, STEP), (1 << min(n_values - first, STEP)) - 1
+        crowd, first = crowd + count_bits((some >= low) & (some <= high) & present), first + STEP
+    return crowd > most
 
 
 @inlined
@@ -106,21 +121,19 @@ def _mark_tested(untested: np.ndarray, n_intervals: int, low: float, high: float
     kept = 0
     for interval in range(1, n_intervals + 1):
         start, stop = untested[interval, 0], untested[interval, 1]
-        if start < low:
-            untested[kept, 0], untested[kept, 1] = start, min(stop, low)
-            kept += 1
-        if stop > high:
-            untested[kept, 0], untested[kept, 1] = max(start, high), stop
-            kept += 1
+        untested[kept, 0], untested[kept, 1] = start, lesser(stop, low)
+        kept += start < low
+        untested[kept, 0], untested[kept, 1] = greater(start, high), stop
+        kept += stop > high
     return kept
 
 
 @inlined
 def _find_cut(
-    X: np.ndarray, rows: np.ndarray, half_width: np.ndarray, rule: Rule, search: Search, state: np.ndarray
+    X: np.ndarray, rows: np.ndarray, rule: Rule, search: Search, state: np.ndarray
 ) -> tuple[int, float]:
     """A column and a value with few rows in the margin around it; column -1 if every column is exhausted."""
-    candidates, n_untested, values = search.candidates, search.n_untested, search.values
+    half_width, candidates, n_untested, _, values = search
     n_candidates = len(candidates)
     for column in range(n_candidates):
         candidates[column], n_untested[column] = column, -1
@@ -133,10 +146,8 @@ def _find_cut(
             untested = search.untested[column]
             value = _draw_untested(untested, n_untested[column], uniform(state))
             low, high = value - half_width[column], value + half_width[column]
-            crowd = 0
-            for row in range(len(rows)):
-                crowd += (low <= values[column, row]) & (values[column, row] <= high)
-            if crowd <= rule.density_threshold * rule.margin[column] * len(rows):
+            most = rule.density_threshold * rule.margin[column] * len(rows)
+            if most >= len(rows) or not _is_crowded(values[column], len(rows), low, high, most):
                 return column, value
             n_untested[column] = _mark_tested(untested, n_untested[column], low, high)
         if not n_untested[column]:
@@ -150,7 +161,7 @@ def _partition(rows: np.ndarray, values: np.ndarray, threshold: float) -> int:
     """Move the rows below the threshold to the front, without a branch to mispredict, and count them."""
     n_left = 0
     for place in range(len(rows)):
-        rows[place], rows[n_left] = rows[n_left], rows[place]
+        rows[place], rows[np.uint64(n_left)] = rows[np.uint64(n_left)], rows[place]
         n_left += values[place] < threshold
     return n_left
 
@@ -166,23 +177,23 @@ def _grow_trees(
     high: np.ndarray,
     trees: Trees,
 ) -> None:
-    half_width = np.empty(X.shape[1])
+    X, subsamples, states, rule, search = borrow((X, subsamples, states, rule, search))
     pending = np.empty((subsamples.shape[1], 4), np.int64)  # right children: first row, end, depth, parent
     node = 0
     for tree in range(len(subsamples)):
         _find_ranges(X, subsamples[tree], low[tree], high[tree])
-        for column in range(len(half_width)):
+        for column in range(X.shape[1]):
             lowest, highest = low[tree, column], high[tree, column]
             # A margin narrower than the floats' spacing would mark nothing as tested, and never end.
             spacing = max(-lowest, highest) * 2.0**-52 + 5e-324
-            half_width[column] = max(rule.margin[column] / 2 * (highest - lowest), spacing)
+            search.half_width[column] = max(rule.margin[column] / 2 * (highest - lowest), spacing)
         root, n_pending = node, 0
         first, end, depth = 0, subsamples.shape[1], 0
         while True:
             rows = subsamples[tree, first:end]
             column, value = -1, 0.0
             if len(rows) > 1 and depth < rule.max_depth:
-                column, value = _find_cut(X, rows, half_width, rule, search, states[tree])
+                column, value = _find_cut(X, rows, rule, search, states[tree])
             trees.size[node], trees.depth[node] = len(rows), depth
             if column >= 0:
                 trees.kind[node], trees.column[node], trees.threshold[node] = CUT, column, value
@@ -214,7 +225,7 @@ def grow_forest(
     ----------
     X : C-ordered float64 array of shape (n_rows, n_columns), finite
     subsamples : int64 array of shape (n_trees, Ψ)
-        Rows of `X`. Each subsample is reordered in place.
+        Rows of `X`. Each subsample is reordered in place, into the order of its tree's leaves.
     states : uint64 array of shape (n_trees, 1)
         Each tree's generator, so that threads cannot change the result.
 
@@ -224,7 +235,7 @@ def grow_forest(
     low, high : arrays of shape (n_trees, n_columns)
         The range of each subsample.
     """
-    X = read_only(X)
+    X = plain(X)
     (n_trees, n_samples), n_columns = subsamples.shape, X.shape[1]
     low, high = np.empty((2, n_trees, n_columns))
     most_nodes = 2 * min(n_samples, 2 ** min(rule.max_depth, 32))
@@ -237,10 +248,11 @@ def grow_forest(
         nodes = [np.empty((end - first) * most_nodes, dtype) for dtype in dtypes]
         trees = Trees(np.zeros(end - first + 1, np.int64), *nodes)
         search = Search(
-            np.empty(n_columns, np.int64),
+            np.empty(n_columns),
+            np.empty(n_columns, np.uint32),  # unsigned, to skip wrap-around checks
             np.empty(n_columns, np.int64),
             np.empty((n_columns, most_intervals, 2)),
-            np.empty((n_columns, n_samples)),
+            np.empty((n_columns, n_samples + STEP)),
         )
         _grow_trees(X, subsamples[block], states[block], rule, search, low[block], high[block], trees)
         return Trees(np.diff(trees.start), *(field[: trees.start[-1]].copy() for field in nodes))
@@ -248,3 +260,20 @@ def grow_forest(
     blocks = map_blocks(grow_block, n_trees, TREES_PER_BLOCK, n_jobs)
     n_nodes, *nodes = (np.concatenate(field) for field in zip(*blocks, strict=True))
     return Trees(np.concatenate([[0], n_nodes.cumsum()]), *nodes), low, high
+
+
+def grow_at_random(
+    X: np.ndarray,
+    n_trees: int,
+    n_samples: int,
+    density_threshold: float,
+    max_depth: int,
+    rng: np.random.Generator,
+    n_jobs: int | None = None,
+    margin: float = 0.05,
+) -> tuple[Trees, np.ndarray]:
+    """Trees on subsamples that `rng` draws, and those subsamples in the order of their leaves."""
+    states = rng.integers(2**64, size=(n_trees, 1), dtype=np.uint64)
+    rule = Rule(np.full(X.shape[1], margin, np.float64), density_threshold, max_depth)
+    subsamples = draw_subsamples(len(X), n_samples, states)
+    return grow_forest(X, subsamples, states, rule, n_jobs)[0], subsamples

@@ -5,29 +5,38 @@ the GIL, on Python threads, are.
 """
 
 import os
+import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from numbers import Integral
+from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
 import numba
-import numpy as np
 
 Result = TypeVar("Result")
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
-kernel: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS)
-# For a kernel's small steps: a real call would count references to every array that it is handed.
-inlined: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS, forceinline=True)
+# numba's disk cache sees edits only to a kernel's own file. These are the others that kernels may draw on.
+_SHARED = [
+    Path(__file__).with_name(f"{name}.py") for name in ("graph", "lanes", "layout", "memory", "selection")
+]
+_SHARED_VERSION = zlib.crc32(b"".join(path.read_bytes() for path in _SHARED))
 
 
-def read_only(array: np.ndarray) -> np.ndarray:
-    """A view that numba types alike whether or not the array is writeable, which saves a compilation."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile on first use, keep the result on disk, and release the GIL while running.
+
+    A kernel must not return a tuple of arrays: numba crashes if Ctrl-C arrives while it builds one.
+    """
+    function.__qualname__ += f"_{_SHARED_VERSION:x}"  # the cache files are named after it
+    return numba.njit(function, nogil=True, cache=True, error_model="numpy", **options)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """For a kernel's small steps: a real call would count references to every array that it is handed."""
+    return kernel(function, forceinline=True)
 
 
 @cache

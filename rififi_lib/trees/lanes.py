@@ -1,0 +1,178 @@
+"""A few neighbouring values of an array as one value, which a kernel keeps in vector registers.
+
+The compiler vectorises long plain loops by itself, but not loops of 8 or 32 steps. With lanes, `+`, `-`, `*`,
+`&`, `|`, `abs`, `min` and `max` work on every value at once, and `a <= b` gives an integer with a bit for
+each. LLVM maps them to whatever vector width the processor has. Nothing checks bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+
+from .memory import intrinsic
+from .threads import inlined
+
+BIT = ir.IntType(1)
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
+
+
+@extending.register_model(Lanes)
+class _Model(extending.models.PrimitiveModel):
+    def __init__(self, models: Any, lanes: Lanes) -> None:
+        super().__init__(models, lanes, ir.VectorType(models[lanes.dtype].get_value_type(), lanes.width))
+
+
+@inlined
+def lesser(a: Any, b: Any) -> Any:
+    """`min` in one instruction, because it has no rule for NaN: `a` wins only if it is less."""
+    return a if a < b else b
+
+
+@inlined
+def greater(a: Any, b: Any) -> Any:
+    return a if a > b else b
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [start])
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's own functions on vectors."""
+    vector, signature = arguments[0].type, ir.FunctionType(result, [each.type for each in arguments])
+    full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
+    return builder.call(builder.module.declare_intrinsic(full_name, (), signature), arguments)
+
+
+@intrinsic
+def load(_typing: Any, array: Any, start: Any, width: Any) -> Any:
+    """``array.ravel()[start : start + width]`` of a C-ordered array. `width` is a constant of at most 64."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, array, *arguments[:2])
+        vector = context.get_value_type(signature.return_type)
+        return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+
+    return Lanes(array.dtype, width.literal_value)(array, types.intp, width), build
+
+
+@intrinsic
+def store(_typing: Any, array: Any, start: Any, lanes: Lanes) -> Any:
+    """The reverse of `load`."""
+
+    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        address, vector = _address(context, builder, array, *arguments[:2]), arguments[2]
+        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+
+    return types.void(array, types.intp, lanes), build
+
+
+@intrinsic
+def as_integers(_typing: Any, lanes: Lanes) -> Any:
+    """The bits of float32 lanes. Floats that are not negative sort as their bits do."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+    return Lanes(types.int32, lanes.width)(lanes), build
+
+
+@intrinsic
+def compress(_typing: Any, lanes: Lanes, _bits: Any) -> Any:
+    """The lanes whose bits are set, moved to the front. The rest is undefined."""
+
+    def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        vector, bits = arguments
+        chosen = builder.bitcast(
+            builder.trunc(bits, ir.IntType(lanes.width)), ir.VectorType(BIT, lanes.width)
+        )
+        return _call(
+            builder, "experimental.vector.compress", vector.type, vector, chosen, vector.type(ir.Undefined)
+        )
+
+    # LLVM 22 makes code that crashes if it has to split this over two AVX-512 registers.
+    return (lanes(lanes, types.int64), build) if lanes.width * lanes.dtype.bitwidth <= 512 else None
+
+
+@intrinsic
+def count_bits(_typing: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _, values: builder.ctpop(*values)
+
+
+@intrinsic
+def first_bit(_typing: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _, values: builder.cttz(*values, BIT(0))
+
+
+def _define_unary(name: Any, llvm_name: str, gives_lanes: bool) -> None:
+    """Give lanes a function that LLVM has: for each of float32 lanes, or across int32 lanes."""
+
+    def typing(_context: Any) -> Any:
+        return lambda a: (a if gives_lanes else a.dtype) if isinstance(a, Lanes) else None
+
+    def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, llvm_name, context.get_value_type(signature.return_type), *arguments)
+
+    extending.type_callable(name)(typing)
+    extending.lower_builtin(name, Lanes)(lowering)
+
+
+def _define(names: list[Any], build: Callable[[Any, Any, Any], Any], gives_bits: bool = False) -> None:
+    """Give lanes an operation. Its second operand may be a number, which then stands in every lane."""
+
+    def typing(_context: Any) -> Any:
+        return lambda a, b: (
+            (types.int64 if gives_bits else a) if isinstance(a, Lanes) and fits(a, b) else None
+        )
+
+    def fits(a: Lanes, b: Any) -> bool:
+        return b == a or isinstance(b, types.Number)
+
+    def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (lanes, other), (a, b) = signature.args, arguments
+        if other != lanes:
+            first, nothing = context.cast(builder, b, other, lanes.dtype), a.type(ir.Undefined)
+            zeros = ir.VectorType(ir.IntType(32), lanes.width)(None)
+            b = builder.shuffle_vector(
+                builder.insert_element(nothing, first, ir.IntType(32)(0)), nothing, zeros
+            )
+        return build(builder, a, b)
+
+    for name in names:
+        extending.type_callable(name)(typing)
+        extending.lower_builtin(name, Lanes, types.Any)(lowering)
+
+
+def _compare(builder: Any, relation: str, a: Any, b: Any) -> Any:
+    is_integer = isinstance(a.type.element, ir.IntType)
+    return (builder.icmp_signed if is_integer else builder.fcmp_ordered)(relation, a, b)
+
+
+def _as_bits(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), ir.IntType(64))
+
+
+_define_unary(abs, "fabs", gives_lanes=True)
+_define_unary(min, "vector.reduce.smin", gives_lanes=False)
+_define_unary(max, "vector.reduce.smax", gives_lanes=False)
+_define([operator.add, operator.iadd], ir.IRBuilder.fadd)
+_define([operator.sub], ir.IRBuilder.fsub)
+_define([operator.mul], ir.IRBuilder.fmul)
+_define([operator.and_], ir.IRBuilder.and_)
+_define([operator.or_], ir.IRBuilder.or_)
+_define([min], lambda builder, a, b: builder.select(_compare(builder, "<", a, b), a, b))
+_define([max], lambda builder, a, b: builder.select(_compare(builder, ">", a, b), a, b))
+_define(
+    [operator.le], lambda builder, a, b: _as_bits(builder, _compare(builder, "<=", a, b)), gives_bits=True
+)
+_define(
+    [operator.ge], lambda builder, a, b: _as_bits(builder, _compare(builder, ">=", a, b)), gives_bits=True
+)

@@ -1,0 +1,52 @@
+"""Choosing the k lowest of some hundred distinct integer keys.
+
+As no two keys are equal, some limit admits exactly k. Finding it takes only vector steps, where sorting would
+mispredict a branch for most keys. The keys must be followed by `WIDTH` of the largest integer: see `close`.
+"""
+
+import numpy as np
+
+from .lanes import compress, count_bits, load, store
+from .threads import inlined
+
+STEP = 16  # 32-bit values in the widest vector register
+WIDTH = 2 * STEP
+ZEROS = np.zeros(WIDTH, np.float32)  # where sums of lanes begin
+
+
+@inlined
+def close(keys: np.ndarray, n_keys: int) -> None:
+    store(keys, n_keys, max(load(keys, n_keys, WIDTH), np.iinfo(keys.dtype).max))
+
+
+@inlined
+def count_up_to(keys: np.ndarray, n_keys: int, limit: int) -> int:
+    count = 0
+    for first in range(0, n_keys, WIDTH):
+        count += count_bits(load(keys, first, WIDTH) <= limit)
+    return count
+
+
+@inlined
+def keep_between(keys: np.ndarray, n_keys: int, low: int, high: int) -> int:
+    """Move the int32 keys from `low` to `high` to the front, in their order, and count them."""
+    n_kept = 0
+    for first in range(0, n_keys, STEP):
+        some = load(keys, first, STEP)
+        kept = (some >= low) & (some <= high)
+        store(keys, n_kept, compress(some, kept))
+        n_kept += count_bits(kept)
+    close(keys, n_kept)
+    return n_kept
+
+
+@inlined
+def limit_for(k: int, keys: np.ndarray, n_keys: int, low: int, high: int) -> int:
+    """The limit that admits k of at least so many keys from `low` to `high`, found by bisection."""
+    count, limit = n_keys, high
+    while count != k:
+        limit = low + (high - low >> 1)
+        count = count_up_to(keys, n_keys, limit)
+        too_few = (count - k) >> 63  # a sign bit, as a branch would often be mispredicted
+        low, high = low + (too_few & (limit + 1 - low)), limit + (too_few & (high - limit))
+    return limit
