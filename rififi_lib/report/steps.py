@@ -42,7 +42,7 @@ def read_values(
         "datetime": f"{first} first" if first else "",
     }
     measured = {each.name for each in saved.encoding_.features if each.kind != "category"} if saved else cells
-    return typed(cells, conventions, keep_text=[name for name in cells if name not in measured])
+    return typed(cells, conventions, keep_text={name for name in cells if name not in measured})
 
 
 def describe_columns(cells: pd.DataFrame, encoding: Encoding, notes: dict[str, str]) -> pd.DataFrame:

@@ -13,12 +13,14 @@ import pyarrow.csv
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError
 
-from .sheets import find_table
+from .sheets import find_table, map_columns
+from .text import SPACES, plain_numbers
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # Left to itself, the sniffer drops rows that start with "#", and joins rows between two apostrophes.
 DIALECT = """header = false, all_varchar = true, quote = '"', comment = '', null_padding = true,
     nullstr = '\x01', parallel = false"""
+SIGNED_NUMBER = rf"[{SPACES}]*[-+][$€£]?[\d.,{SPACES}]*([eE][-+]?\d+|%)?"
 
 
 class File(NamedTuple):
@@ -79,11 +81,14 @@ def _read_text(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
     return grid, f"Text in {decoded.original_encoding}, with fields separated by {separator!r}{start}."
 
 
-def _defused(text: pd.Series) -> pd.Series:
+def _defused(column: pd.Series) -> pd.Series:
     """A spreadsheet would run text that starts like a formula, but not after an apostrophe."""
-    risky = text[text.str.lstrip().str.startswith(("=", "+", "-", "@"))]
-    formulas = risky[~risky.str.fullmatch(r"\s*[-+][$€£]?[\d.,\s]*([eE][-+]?\d+|%)?")]
-    return text.mask(text.isin(formulas), "'" + text) if len(formulas) else text
+    if column.dtype.kind in "fiub":
+        return column
+    text = column.astype("str")
+    if plain_numbers(text) is not None or not (risky := text.str.match(f"[{SPACES}]*[-=+@]")).any():
+        return text
+    return text.mask(risky & ~text.str.fullmatch(SIGNED_NUMBER), "'" + text)
 
 
 def write_rows(cells: pd.DataFrame, results: pd.DataFrame, path: str | Path) -> None:
@@ -93,8 +98,7 @@ def write_rows(cells: pd.DataFrame, results: pd.DataFrame, path: str | Path) -> 
         while name in results.columns or (name not in cells.columns and name in taken):
             name += " (input)"
         names.append(name)
-    columns = [column for table in (cells, results) for _, column in table.items()]
-    columns = [each if each.dtype.kind in "fiub" else _defused(each.astype("str")) for each in columns]
+    columns = map_columns(_defused, (column for table in (cells, results) for _, column in table.items()))
     table = pa.table(columns, _defused(pd.Series([*names, *results.columns])).tolist())
     with Path(path).open("wb") as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents

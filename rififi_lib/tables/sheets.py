@@ -1,34 +1,45 @@
 """From a sheet as people lay it out, with titles, units and totals, to a table of typed columns."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .features import infer_features, stored_kind
-from .text import as_text, is_gap
+from ..trees.threads import map_blocks
+from .features import Feature, infer_features, stored_kind
+from .text import SPACES, as_text, is_gap, plain_numbers
 
 TOP_ROWS = 50
-NUMBER_LIKE = r"[-+−($€£]*[.,]?\d[-\d.,:/\s%)$€£eET+]*"  # dates too
+NUMBER_LIKE = rf"[-+−($€£]*[.,]?\d[-\d.,:/{SPACES}%)$€£eET+]*"  # dates too
 QUANTITY = r"[-+−]?[\d.,]+"
 TOTAL = r"(?i)(grand )?(totals?|sum):?"
 FOOTNOTE = r"[^\w\s].*|.*:\s.*"
 
 
-def _as_text(grid: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({name: as_text(column) for name, column in grid.items()})
+def map_columns(function: Callable[[pd.Series], Any], columns: Iterable[pd.Series]) -> list[Any]:
+    """On every core, because Arrow releases the GIL."""
+    listed = list(columns)
+    return map_blocks(lambda place, _: function(listed[place]), len(listed), 1, -1) if listed else []
+
+
+def _cellwise(function: Callable[[pd.Series], pd.Series], grid: pd.DataFrame) -> pd.DataFrame:
+    """Apply `function` to the text of all cells at once, because a call for each of many columns is slow."""
+    cells = pd.concat([column for _, column in grid.items()] or [pd.Series()], ignore_index=True)
+    values = function(as_text(cells)).to_numpy().reshape(grid.shape, order="F")
+    return pd.DataFrame(values, grid.index, grid.columns, values.dtype)
 
 
 def find_table(grid: pd.DataFrame, header: int | None) -> tuple[pd.DataFrame, list[str]]:
     """The table in a grid of cells, and sentences on what else was there. A cell that a line lacks is NaN."""
-    filled = _as_text(grid).notna()
+    filled = _cellwise(pd.notna, grid)
     grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if len(grid) <= max(1, header or 0):
         raise ValueError("The file holds no rows under its column names.")
-    top = _as_text(grid[: (header or 0) + TOP_ROWS])
-    numbers = top.apply(lambda column: column.str.fullmatch(NUMBER_LIKE))
-    words = ~numbers & ~top.apply(is_gap)
+    top = _cellwise(lambda text: text, grid[: (header or 0) + TOP_ROWS])
+    numbers = _cellwise(lambda text: text.str.fullmatch(NUMBER_LIKE), top)
+    words = ~numbers & ~_cellwise(is_gap, top)
     numeric = numbers.columns[numbers.sum() > words.sum()]
     header = _find_header(top, numbers[numeric]) if header is None else header
     first, end = header, len(grid)
@@ -93,29 +104,43 @@ def _common_unit(text: pd.Series) -> str:
     return first[1] if first and text.str.removesuffix(first[1]).str.fullmatch(QUANTITY).all() else ""
 
 
+def _tidied(column: pd.Series) -> pd.Series:
+    """The same letter can be stored in several ways, which must not make several categories."""
+    text = as_text(column)
+    if text.dropna().str.isascii().all():
+        return text
+    places, distinct = text.factorize(use_na_sentinel=False)
+    return pd.Series(distinct.str.normalize("NFKC")[places], text.index)
+
+
+def _converted(feature: Feature, text: pd.Series, plain: np.ndarray | None) -> np.ndarray | pd.Series:
+    if plain is not None and feature.kind == "number" and feature.convention != "decimal comma":
+        return plain
+    if feature.kind == "category" or not (convert := feature.converter(text.array)):
+        return text
+    micros = {"datetime": "M8[us]", "duration": "m8[us]"}.get(feature.kind)
+    return np.round(convert(text.array) * 1e6).astype(micros) if micros else convert(text.array)
+
+
 def typed(
-    cells: pd.DataFrame, conventions: Mapping[str, str], keep_text: list[str]
+    cells: pd.DataFrame, conventions: Mapping[str, str], keep_text: Container[str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table with its text read as numbers, dates or categories, and a note on each such column."""
-    table, notes = cells.copy(deep=False), {}
-    units = {}
-    written = [name for name in cells if stored_kind(cells[name].array) == "text"]
-    texts = {name: as_text(cells[name]) for name in written}
-    for name, text in texts.items():
-        # The same letter can be stored in several ways, which must not make several categories.
-        texts[name] = text if text.dropna().str.isascii().all() else text.str.normalize("NFKC")
+    table, notes, units = dict(cells.items()), {}, {}
+    texts = {name: column.astype("str") for name, column in table.items() if stored_kind(column.array) == "text"}
+    table |= texts
+    plain = dict(zip(texts, map_columns(plain_numbers, texts.values()), strict=True))
+    for name in (name for name in plain if plain[name] is None):
+        texts[name] = _tidied(texts[name])
         table[name] = texts[name].mask(is_gap(texts[name]))
         if name not in keep_text and (unit := _common_unit(table[name].dropna())):
             table[name], units[name] = table[name].str.removesuffix(unit), f"in {unit.strip()}"
-    names = [name for name in written if name not in keep_text]
+    names = [name for name in texts if name not in keep_text]
     for feature in infer_features(names, [table[name].array for name in names], conventions):
-        name, column = feature.name, table[feature.name].array
-        if feature.kind != "category" and (convert := feature.converter(column)):
-            values = convert(column)
-            micros = {"datetime": "M8[us]", "duration": "m8[us]"}.get(feature.kind)
-            table[name] = np.round(values * 1e6).astype(micros) if micros else values
-        lost = texts[name][table[name].isna()].dropna()
-        remark = f"text such as {lost.iloc[0]!r} is read as a gap ({len(lost):,}×)" if len(lost) else ""
+        name = feature.name
+        table[name] = _converted(feature, table[name], plain[name])
+        lost = texts[name].array[np.asarray(pd.isna(table[name]))].dropna()
+        remark = f"text such as {lost[0]!r} is read as a gap ({len(lost):,}×)" if len(lost) else ""
         convention = feature.convention.replace("decimal point", "")  # it goes without saying
         notes[name] = "; ".join(filter(None, [convention, units.get(name), remark]))
-    return table, notes
+    return pd.DataFrame(table, cells.index, copy=False), notes

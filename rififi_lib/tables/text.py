@@ -5,12 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .columns import seconds
 
 GAP_WORDS = ["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", r"\n", "-", "--", "–", "—", "?", "."]
 GAP_WORDS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?"]
-SPACES = "\\s\u00a0\u202f"
+# What \s matches. Given \s itself, pandas would leave Arrow for a loop in Python.
+SPACES = "\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 DAY = (  # 31/1/24, 31 Jan 2024, 2024/1/31 or Jan 31, 2024
     r"\d\d?(?:[-/.]\d\d?[-/.]|[-/ ][A-Za-z]{3,9}[-/ ])(?:\d{4}|\d\d)"
@@ -51,11 +54,22 @@ def as_text(values: Any) -> pd.Series:
     text = (
         pd.Series(values, dtype=object if isinstance(values, np.ndarray) else None).astype("str").str.strip()
     )
-    return text.mask(text == "")
+    return text.mask(blank) if (blank := text == "").any() else text
 
 
 def is_gap(text: pd.Series) -> pd.Series:
     return text.isna() | text.str.lower().isin(GAP_WORDS)
+
+
+def plain_numbers(text: pd.Series) -> np.ndarray | None:
+    """The numbers, if every cell is missing or holds a finite one as programs write it. Most columns do."""
+    cells = pa.array(text, pa.large_string())
+    try:
+        cells[:64].cast("float64")  # Arrow goes on after a failure, and slowly
+        numbers = cells.cast("float64")
+    except pa.ArrowInvalid:
+        return None
+    return numbers.to_numpy(zero_copy_only=False) if pc.all(pc.is_finite(numbers)).as_py() else None
 
 
 def _numbers(text: pd.Series, convention: str) -> np.ndarray:
@@ -121,10 +135,13 @@ PARSERS: dict[str, Callable[[pd.Series, str], np.ndarray]] = {
 
 def kind_of(sample: pd.Series) -> tuple[str, str]:
     """What a column of text holds, and a remark if some of its values suggest otherwise."""
+    has_codes = sample.str.fullmatch(r"0\d{2,}").any()  # such as 007
+    if not has_codes and plain_numbers(sample) is not None:
+        return "number", ""
     sample = sample[~is_gap(sample)]
     if len(sample) and sample.str.fullmatch("true|false", case=False).all():
         return "boolean", ""
-    if not sample.str.contains(r"\d").any() or sample.str.fullmatch(r"0\d{2,}").any():  # 007 is a code
+    if has_codes or not sample.str.contains(r"\d").any():
         return "category", ""
     for kind, parse in PARSERS.items():
         fits = ~np.isnan(parse(sample, ""))
@@ -141,11 +158,11 @@ def kind_of(sample: pd.Series) -> tuple[str, str]:
 def evident_convention(kind: str, samples: Iterable[pd.Series]) -> str:
     """The convention that most of the telling values follow, or "" if none tells."""
     evidence = DOUBTS[kind].evidence if kind in DOUBTS else {}
-    votes = dict.fromkeys(["", *evidence], 0)
-    for sample in samples:
-        for convention, pattern in evidence.items():
-            votes[convention] += sample.str.count(pattern).sum()
-    return max(votes, key=lambda convention: votes[convention])
+    text = pa.chunked_array([pa.array(sample) for sample in samples], pa.large_string())
+    shown = [name for name in evidence if pc.any(pc.match_substring_regex(text, evidence[name])).as_py()]
+    if len(shown) < 2:  # counting takes far longer than finding
+        return "".join(shown)
+    return max(shown, key=lambda name: pc.sum(pc.count_substring_regex(text, evidence[name])).as_py())
 
 
 def settle(name: str, kind: str, sample: pd.Series, fallback: str = "") -> str:
