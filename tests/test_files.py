@@ -40,6 +40,7 @@ TEXTS = {
     "units row": CSV.replace("price\n", "price\n,date,EUR\n"),
     "units in cells": CSV.replace(".5", ".5 kg").replace(".25", ".25 kg"),
     "total and footnote": CSV + ",,\nTotal,,1232.25\nSource: our books\n",
+    "blank cells": CSV.replace("\n#2", "\n ,\u00a0,\n#2"),
     "short row": CSV.replace("04,\n", "04\n"),
     "spreadsheet error": CSV.replace("04,\n", "04,#DIV/0!\n"),
 }
@@ -84,6 +85,20 @@ def test_whatever_is_not_taken_at_its_word_is_noted(tmp_path):
     assert typed(cells, {}, [])[1]["price"] == "decimal comma; text such as 'n/a' is read as a gap (1×)"
 
 
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        (["1e3", "2e3", "+.5e3"], [1000, 2000, 500]),
+        (["1", "nan", None], [1, np.nan, np.nan]),
+        (["007", "12", "13"], ["007", "12", "13"]),
+        (["1.234", "2.500", "7"], [1234, 2500, 7]),  # as the other column has a decimal comma
+    ],
+)
+def test_columns_that_arrow_takes_for_numbers_follow_the_same_rules(column, expected):
+    table, _ = typed(pd.DataFrame({"a": column, "b": ["2,5", "1", "3"]}), {}, [])
+    np.testing.assert_equal(table["a"].tolist(), expected)
+
+
 def test_options_settle_what_the_file_does_not(tmp_path):
     path = written(tmp_path, "а;b\n1,234;01/02/2024\n999;03/04/2024\n".encode("cp1251"))
     with pytest.raises(ValueError, match="--decimal"):
@@ -106,6 +121,16 @@ def test_options_settle_what_the_file_does_not(tmp_path):
 def test_broken_files_are_refused(content, name, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         read_file(written(tmp_path, content, name))
+
+
+def test_a_signed_word_among_numbers_is_defused(tmp_path):
+    write_rows(
+        pd.DataFrame({"a": ["-1", "-inf"]}), pd.DataFrame({"b": ["-1", "\u00a0=1"]}), tmp_path / "rows.csv"
+    )
+    assert pd.read_csv(tmp_path / "rows.csv").to_dict("list") == {
+        "a": ["-1", "'-inf"],
+        "b": ["-1", "'\u00a0=1"],
+    }
 
 
 def test_written_rows_keep_their_cells_and_hold_no_formula(tmp_path):

@@ -19,7 +19,7 @@ from .text import SPACES, plain_numbers
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # Left to itself, the sniffer drops rows that start with "#", and joins rows between two apostrophes.
 DIALECT = """header = false, all_varchar = true, quote = '"', comment = '', null_padding = true,
-    nullstr = '\x01', parallel = false"""
+    nullstr = '\x01', parallel = $2"""
 SIGNED_NUMBER = rf"[{SPACES}]*[-+][$€£]?[\d.,{SPACES}]*([eE][-+]?\d+|%)?"
 
 
@@ -70,13 +70,15 @@ def _read_text(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
     decoded = UnicodeDammit(path.read_bytes(), stated, user_encodings=["utf-8", "windows-1252"])
     if decoded.contains_replacement_characters and decoded.unicode_markup:
         raise ValueError(f"{path.name} is not CSV, Excel or Parquet, or it needs --encoding.")
-    with TemporaryDirectory() as folder, duckdb.connect() as database:
+    text = re.sub("\r\n?", "\n", decoded.unicode_markup or "")
+    with TemporaryDirectory() as folder, duckdb.connect(config={"arrow_large_buffer_size": True}) as database:
         copy = Path(folder) / "table.csv"  # DuckDB wants UTF-8, one kind of line end, and no * or [ in a name
-        copy.write_text(re.sub("\r\n?", "\n", decoded.unicode_markup or ""), "utf-8", newline="")
+        copy.write_text(text, "utf-8", newline="")
         database.execute("set enable_progress_bar = false")
-        sniffed = database.sql(f"select Delimiter, SkipRows from sniff_csv(?, {DIALECT})", params=[str(copy)])
+        params = [str(copy), '"' not in text]  # in parallel, it cannot pad rows if cells hold line ends
+        sniffed = database.sql(f"select Delimiter, SkipRows from sniff_csv($1, {DIALECT})", params=params)
         [(separator, n_skipped)] = sniffed.fetchall()
-        grid = pa.table(database.sql(f"from read_csv(?, {DIALECT})", params=[str(copy)])).to_pandas()
+        grid = pa.table(database.sql(f"from read_csv($1, {DIALECT})", params=params)).to_pandas()
     start = f", from line {n_skipped + 1}" if n_skipped else ""
     return grid, f"Text in {decoded.original_encoding}, with fields separated by {separator!r}{start}."
 

@@ -27,17 +27,18 @@ def map_columns(function: Callable[[pd.Series], Any], columns: Iterable[pd.Serie
 def _cellwise(function: Callable[[pd.Series], pd.Series], grid: pd.DataFrame) -> pd.DataFrame:
     """Apply `function` to the text of all cells at once, because a call for each of many columns is slow."""
     cells = pd.concat([column for _, column in grid.items()] or [pd.Series()], ignore_index=True)
-    values = function(as_text(cells)).to_numpy().reshape(grid.shape, order="F")
+    values = function(cells.astype("str")).to_numpy().reshape(grid.shape, order="F")
     return pd.DataFrame(values, grid.index, grid.columns, values.dtype)
 
 
 def find_table(grid: pd.DataFrame, header: int | None) -> tuple[pd.DataFrame, list[str]]:
     """The table in a grid of cells, and sentences on what else was there. A cell that a line lacks is NaN."""
-    filled = _cellwise(pd.notna, grid)
-    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
+    filled = _cellwise(lambda text: (text > "") & ~text.str.isspace(), grid)
+    if has_blanks := not filled.all(axis=None):
+        grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if len(grid) <= max(1, header or 0):
         raise ValueError("The file holds no rows under its column names.")
-    top = _cellwise(lambda text: text, grid[: (header or 0) + TOP_ROWS])
+    top = _cellwise(as_text, grid[: (header or 0) + TOP_ROWS])
     numbers = _cellwise(lambda text: text.str.fullmatch(NUMBER_LIKE), top)
     words = ~numbers & ~_cellwise(is_gap, top)
     numeric = numbers.columns[numbers.sum() > words.sum()]
@@ -48,7 +49,7 @@ def find_table(grid: pd.DataFrame, header: int | None) -> tuple[pd.DataFrame, li
     while end > first + 1 and _is_footer(as_text(grid.iloc[end - 1]).dropna(), grid.shape[1]):
         end -= 1
     cells = grid[first:end].reset_index(drop=True)
-    cells = cells.mask(cells == "")
+    cells = cells.mask(cells == "") if has_blanks else cells
     if header:
         _refuse_long_rows(cells.loc[:, grid.iloc[header - 1].isna()])
     cells.columns = _names(top.iloc[header - 1] if header else [np.nan] * grid.shape[1])
@@ -127,7 +128,9 @@ def typed(
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table with its text read as numbers, dates or categories, and a note on each such column."""
     table, notes, units = dict(cells.items()), {}, {}
-    texts = {name: column.astype("str") for name, column in table.items() if stored_kind(column.array) == "text"}
+    texts = {
+        name: column.astype("str") for name, column in table.items() if stored_kind(column.array) == "text"
+    }
     table |= texts
     plain = dict(zip(texts, map_columns(plain_numbers, texts.values()), strict=True))
     for name in (name for name in plain if plain[name] is None):
