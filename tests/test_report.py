@@ -1,5 +1,7 @@
 import runpy
 import shutil
+import subprocess
+import sys
 
 import nbformat
 import pandas as pd
@@ -7,9 +9,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from rififi_lib import load
-from rififi_lib.cli import main
-from rififi_lib.report.command import OUTPUTS
+from rififi_lib.report.command import NOTEBOOK, OUTPUTS
 from rififi_lib.report.steps import EXAMPLE
+from rififi_lib.study import notebooks
 
 RESULTS = ["anomaly_score", "is_anomaly", "cluster", "kind", "reason"]
 NAMES = {"weight_kg": "$\\frac{kg}$ {0}", "depot": "=<i>depot</i>"}
@@ -17,7 +19,17 @@ CELL = "=<script>alert('$x^$ {y}')</script>"
 
 
 def run(*arguments):
-    main(["report", *map(str, arguments)])
+    """In a process of its own, whose settings the command is free to change."""
+    command = [
+        sys.executable,
+        "-c",
+        "from rififi_lib.cli import main; main()",
+        "report",
+        *map(str, arguments),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode or done.stderr:
+        raise SystemExit(done.stderr)
 
 
 def rows_in(folder):
@@ -66,6 +78,18 @@ def test_markup_stays_text_and_the_page_needs_nothing_else(awkward):
     assert all("mathjax_ignore" in html and "<script" not in html for html in shown)
 
 
+def test_the_notebook_is_what_papermill_would_write(awkward, tmp_path):
+    _, file, out = awkward
+    ours = nbformat.read(out / "report.ipynb", 4)
+    nbformat.validate(ours)
+    theirs = notebooks.execute(
+        NOTEBOOK, tmp_path / "40.ipynb", {"file": str(file), "out": "."}, progress=False
+    )
+    for cell, expected in zip(ours.cells, theirs.cells, strict=True):
+        for key in ("metadata", "execution_count", "outputs"):
+            assert cell.get(key) == expected.get(key)
+
+
 def test_a_second_run_gives_the_same_bytes(awkward, tmp_path):
     _, file, out = awkward
     run(file, "--out", tmp_path)
@@ -92,6 +116,8 @@ def test_options_reach_the_model(tmp_path):
 def test_an_error_is_one_line_and_writes_nothing(tmp_path):
     with pytest.raises(SystemExit, match=r"^rififi: The file has no columns \['prize'\][^\n]*$"):
         run(EXAMPLE, "--out", tmp_path / "out", "--exclude", "prize")
+    with pytest.raises(SystemExit, match="contamination"):
+        run(EXAMPLE, "--out", tmp_path / "out", "--contamination", "nan")
     with pytest.raises(SystemExit, match="is not a file"):
         run(tmp_path / "absent.csv", "--out", tmp_path / "out")
     assert not list(tmp_path.iterdir())

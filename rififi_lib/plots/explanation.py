@@ -62,6 +62,7 @@ def plot_row(
     limits = np.nanmin([*drawn, -1]) - 0.3, np.nanmax([*drawn, 2]) + 0.3
     ax.set(xlabel="value, relative to the usual range", xlim=limits, ylim=(len(shown) - 0.4, -0.6))
     kind = KINDS[row.kind] + (" anomaly" if row.kind else "")
-    ax.set_title(f"Row {_short(str(label))}: {kind}", parse_math=False, pad=24)
+    # Given y, matplotlib does not measure every label again to place the title.
+    ax.set_title(f"Row {_short(str(label))}: {kind}", parse_math=False, pad=24, y=1)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0)
     return ax

@@ -1,18 +1,22 @@
 """Running notebook 40 on a file, and publishing its four results only once all are complete."""
 
+import json
 import shutil
+from contextlib import chdir
 from html import escape
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from nbconvert import HTMLExporter
-from papermill import PapermillExecutionError
+import mistune
 
-from ..study import notebooks
+from ..study.paths import NOTEBOOKS
+from .execution import Json, execute, tags
 
+NOTEBOOK = NOTEBOOKS / "40_your_own_data.ipynb"
 OUTPUTS = ("rows.csv", "model.npz", "report.ipynb", "report.html")
+FIGURE = '<div><img alt="A figure" src="data:image/png;base64,{}"></div>'
 
 
 def report(file: Path, out: Path, model: Path | None = None, **options: Any) -> Path:
@@ -27,9 +31,11 @@ def report(file: Path, out: Path, model: Path | None = None, **options: Any) -> 
     parameters |= {name: value for name, value in options.items() if value is not None}
     with TemporaryDirectory() as folder:
         try:
-            notebook = notebooks.execute(notebooks.find(["40"])[0], Path(folder, "report.ipynb"), parameters)
-        except PapermillExecutionError as error:
-            raise ValueError(error.evalue or error.ename) from error
+            with chdir(folder):
+                notebook = execute(NOTEBOOK, parameters)
+        except Exception as error:
+            raise ValueError(str(error) or type(error).__name__) from error
+        Path(folder, "report.ipynb").write_text(json.dumps(notebook, indent=1), encoding="utf-8")
         Path(folder, "report.html").write_text(_as_page(notebook, file.name), encoding="utf-8")
         _publish(Path(folder), out)
     return out / "report.html"
@@ -45,17 +51,18 @@ def _check_paths(inputs: list[Path], out: Path) -> None:
         raise ValueError(f"--out must be a folder with room for the files {', '.join(OUTPUTS)}.")
 
 
-def _as_page(notebook: Any, title: str) -> str:
-    """The results without code, lessons or warnings. nbconvert's own page loads scripts from the web."""
-    omitted = {"lesson", "injected-parameters"}
-    notebook.cells = [cell for cell in notebook.cells if omitted.isdisjoint(cell.metadata.get("tags", []))]
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]
-    hidden = dict.fromkeys(["exclude_input", "exclude_output_prompt", "exclude_anchor_links"], True)
-    body, _ = HTMLExporter(template_name="basic", **hidden).from_notebook_node(notebook)
+def _as_page(notebook: Json, title: str) -> str:
+    """The prose and the results, without code, lessons or warnings."""
+    body = "\n".join(_as_html(cell) for cell in notebook["cells"] if "lesson" not in tags(cell))
     page = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     return page.substitute(title=escape(title), body=body)
+
+
+def _as_html(cell: Json) -> str:
+    if cell["cell_type"] == "markdown":
+        return str(mistune.html("".join(cell["source"])))
+    shown = (output["data"] for output in cell["outputs"] if "data" in output)
+    return "\n".join(data.get("text/html") or FIGURE.format(data["image/png"]) for data in shown)
 
 
 def _publish(folder: Path, out: Path) -> None:

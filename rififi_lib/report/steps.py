@@ -1,8 +1,11 @@
 """What notebook 40 computes and shows. Users' text goes out as escaped HTML, never as Markdown."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
+from io import BytesIO
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import display
@@ -99,6 +102,16 @@ def _show(html: str, text: str) -> None:
     # Without these classes, Jupyter would typeset what lies between two dollar signs.
     html = f'<div class="result tex2jax_ignore mathjax_ignore">{html}</div>'
     display({"text/html": html, "text/plain": text}, raw=True)
+
+
+def draw() -> None:
+    """Show the current figure, cropped to its content. `plt.show` would lay it out and draw it twice."""
+    figure, png = plt.gcf(), BytesIO()
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        figure.savefig(png, format="png", dpi="figure", bbox_inches=figure.get_tightbbox().padded(0.1))
+    plt.close(figure)
+    display({"image/png": b64encode(png.getvalue()).decode(), "text/plain": repr(figure)}, raw=True)
 
 
 def tell(*sentences: str) -> None:
