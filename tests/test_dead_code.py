@@ -4,8 +4,17 @@ from vulture import Vulture
 from rififi_lib.study import notebooks
 from rififi_lib.study.paths import ROOT
 
-# Read by numpy, scikit-learn, the installed command, or users: fitted attributes end in an underscore.
-USED_ELSEWHERE = ["writeable", "allow_nan", "main", "*_"]
+# Read by numba, numpy, papermill, scikit-learn, the installed command, or users (fitted attributes).
+USED_ELSEWHERE = [
+    "writeable",
+    "allow_nan",
+    "main",
+    "_Model",
+    "execute_managed_notebook",
+    "execution_count",
+    "meminfo",
+    "*_",
+]
 
 
 def test_the_library_or_a_notebook_uses_everything_in_the_library():

@@ -5,9 +5,10 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from rififi_lib.evidence import valley_depth
 from rififi_lib.hierarchy import link, merge, neighbourhoods
-from rififi_lib.trees.graph import STRENGTH, Merges, valley_depth
-from rififi_lib.trees.merges import best_splits, cut, last_merges
+from rififi_lib.trees.graph import STRENGTH
+from rififi_lib.trees.merges import Merges, best_splits, cut, last_merges
 
 
 @pytest.mark.parametrize(("n_points", "n_columns"), [(2, 1), (11, 2), (97, 3), (700, 20)])

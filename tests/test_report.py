@@ -78,7 +78,7 @@ def test_markup_stays_text_and_the_page_needs_nothing_else(awkward):
     assert all("mathjax_ignore" in html and "<script" not in html for html in shown)
 
 
-def test_the_notebook_is_what_papermill_would_write(awkward, tmp_path):
+def test_the_notebook_is_what_a_kernel_would_write(awkward, tmp_path):
     _, file, out = awkward
     ours = nbformat.read(out / "report.ipynb", 4)
     nbformat.validate(ours)

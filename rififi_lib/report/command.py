@@ -1,8 +1,7 @@
 """Running notebook 40 on a file, and publishing its four results only once all are complete."""
 
-import json
 import shutil
-from contextlib import chdir
+import sys
 from html import escape
 from pathlib import Path
 from string import Template
@@ -11,8 +10,9 @@ from typing import Any
 
 import mistune
 
+from ..study.notebooks import execute
 from ..study.paths import NOTEBOOKS
-from .execution import Json, execute, tags
+from .engine import IN_PROCESS
 
 NOTEBOOK = NOTEBOOKS / "40_your_own_data.ipynb"
 OUTPUTS = ("rows.csv", "model.npz", "report.ipynb", "report.html")
@@ -31,11 +31,11 @@ def report(file: Path, out: Path, model: Path | None = None, **options: Any) -> 
     parameters |= {name: value for name, value in options.items() if value is not None}
     with TemporaryDirectory() as folder:
         try:
-            with chdir(folder):
-                notebook = execute(NOTEBOOK, parameters)
+            notebook = execute(
+                NOTEBOOK, Path(folder, "report.ipynb"), parameters, sys.stderr.isatty(), IN_PROCESS
+            )
         except Exception as error:
             raise ValueError(str(error) or type(error).__name__) from error
-        Path(folder, "report.ipynb").write_text(json.dumps(notebook, indent=1), encoding="utf-8")
         Path(folder, "report.html").write_text(_as_page(notebook, file.name), encoding="utf-8")
         _publish(Path(folder), out)
     return out / "report.html"
@@ -51,17 +51,19 @@ def _check_paths(inputs: list[Path], out: Path) -> None:
         raise ValueError(f"--out must be a folder with room for the files {', '.join(OUTPUTS)}.")
 
 
-def _as_page(notebook: Json, title: str) -> str:
+def _as_page(notebook: Any, title: str) -> str:
     """The prose and the results, without code, lessons or warnings."""
-    body = "\n".join(_as_html(cell) for cell in notebook["cells"] if "lesson" not in tags(cell))
+    body = "\n".join(
+        _as_html(cell) for cell in notebook.cells if "lesson" not in cell.metadata.get("tags", [])
+    )
     page = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     return page.substitute(title=escape(title), body=body)
 
 
-def _as_html(cell: Json) -> str:
-    if cell["cell_type"] == "markdown":
-        return str(mistune.html("".join(cell["source"])))
-    shown = (output["data"] for output in cell["outputs"] if "data" in output)
+def _as_html(cell: Any) -> str:
+    if cell.cell_type == "markdown":
+        return str(mistune.html(cell.source))
+    shown = (output.data for output in cell.outputs if "data" in output)
     return "\n".join(data.get("text/html") or FIGURE.format(data["image/png"]) for data in shown)
 
 

@@ -1,13 +1,11 @@
-"""Running notebooks through papermill, and turning them into pages."""
+"""Running notebooks through papermill."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
-from nbconvert import HTMLExporter
 from traitlets.config import Config
 
 from .page import assigned_names
@@ -30,12 +28,19 @@ def parameter_names(path: Path) -> set[str]:
     return {name for cell in cells for name in assigned_names(cell.source)}
 
 
-def execute(source: Path, target: Path, parameters: Mapping[str, Any], progress: bool = True) -> Any:
+def execute(
+    source: Path,
+    target: Path,
+    parameters: Mapping[str, Any],
+    progress: bool = True,
+    engine: str | None = None,
+) -> Any:
     """Run a notebook in the folder of `target`, and save it there without any trace of the run's machine."""
     notebook = papermill.execute_notebook(
         source,
         target,
         dict(parameters),
+        engine_name=engine,
         kernel_name="python3",
         cwd=target.parent,
         progress_bar=progress and {"desc": f"{source.stem:<32}", "unit": "cell"},
@@ -50,9 +55,3 @@ def execute(source: Path, target: Path, parameters: Mapping[str, Any], progress:
             cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
     nbformat.write(notebook, target)
     return notebook
-
-
-def as_page(notebook: Any, title: str) -> str:
-    """An executed notebook as HTML, whose links to other notebooks lead to their pages."""
-    page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title}})
-    return re.sub(r'href="(\d\d_\w+)\.ipynb', r'href="\1.html', page)

@@ -1,11 +1,14 @@
 """The default run executes notebooks. The full run first recomputes their stored results."""
 
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from nbconvert import HTMLExporter
 
 from . import notebooks
 from .baselines import OPTIONAL_PACKAGES
@@ -40,7 +43,7 @@ def reproduce(names: list[str], out: Path, parameters: Mapping[str, Any], full: 
     for path in paths:
         executed = out / "notebooks" / path.name
         own_parameters = {name: value for name, value in parameters.items() if name in declared[path]}
-        page = notebooks.as_page(notebooks.execute(path, executed, own_parameters), path.stem)
+        page = _as_page(notebooks.execute(path, executed, own_parameters), path.stem)
         for name in [path.stem, "index"] if path.stem.startswith("00") else [path.stem]:
             (out / f"{name}.html").write_text(page, encoding="utf-8")
         if refresh:
@@ -48,6 +51,12 @@ def reproduce(names: list[str], out: Path, parameters: Mapping[str, Any], full: 
     if refresh:
         shutil.copytree(ROOT / "figures", out / "figures", dirs_exist_ok=True)
     return out / ("index.html" if paths[0].stem.startswith("00") else f"{paths[0].stem}.html")
+
+
+def _as_page(notebook: Any, title: str) -> str:
+    """An executed notebook as HTML, whose links to other notebooks lead to their pages."""
+    page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title}})
+    return re.sub(r'href="(\d\d_\w+)\.ipynb', r'href="\1.html', page)
 
 
 def _store_results(numbers: set[str], resume: Path) -> None:
