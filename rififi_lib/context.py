@@ -1,5 +1,6 @@
 """Anomalies in context: each row against the regular rows nearest to it. Ours, not published."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -7,20 +8,18 @@ import numpy as np
 import pandas as pd
 
 from .base import Detector, check_integer, draw_seed
+from .categories import MOST_RARITY, learn_allowance, learn_rarity
 from .cutoff import CORE_SHARE, learn_cutoff
-from .explanation import Assessment, Explainer, Explanations
+from .diagnosis import Assessment, Explainer
+from .explanation import Explanations
 from .forest import RIFIFI
 from .leaf_clustering import MOST_CLUSTERS
-from .neighbours import Search
-from .profiles import describe, learn_profiles, tail_shares
+from .neighbours import Comparison, Search, compare_all
+from .profiles import describe, learn_profiles, places
 from .scoring import check_contamination, cutoff_for_share
 from .structure import find_references, learn_units, quantiles
 from .tables.rows import Rows
 from .trees.nearest import MOST_REFERENCES
-
-RARE_SHARE = 0.01
-RARE_RATIO = 0.2  # of the size of the average row's category
-MOST_RARITY = 2.0  # of an unseen category, and of a gap in an otherwise complete column
 
 
 class ContextualDetector(Detector):
@@ -55,6 +54,8 @@ class ContextualDetector(Detector):
         Minus the cut-off on `anomaly_score`.
     """
 
+    allowance_: Sequence[np.ndarray] = ()  # none in a model stored before format 2
+
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -88,7 +89,9 @@ class ContextualDetector(Detector):
         """Each row's score, cluster and kind, the columns to blame, and a reason for each anomaly."""
         rows = self._read(X)
         fitted = self.encoding_.features, self.references_, self.profiles_, self.overall_, -self.offset_
-        explainer = Explainer(*fitted, assess=lambda values: self._assess(values, self._search))
+        explainer = Explainer(
+            *fitted, assess=lambda values: self._assess(values, self._search.compare(values))
+        )
         return Explanations(rows, lambda start, stop: self._values(rows, start, stop), explainer, self.n_jobs)
 
     def _check_parameters(self) -> None:
@@ -98,14 +101,19 @@ class ContextualDetector(Detector):
 
     def _fit(self, rows: Rows) -> None:
         rng = np.random.default_rng(draw_seed(self.random_state))
-        self._learn_rarity(len(rows))
+        features = self.encoding_.features
+        self.categorical_ = [j for j, feature in enumerate(features) if feature.kind == "category"]
+        self.rarity_ = [learn_rarity(features[j], len(rows)) for j in self.categorical_]
         drawn = rng.choice(len(rows), min(len(rows), MOST_REFERENCES), replace=False)
         sample = self._ranked(rows.take(drawn if len(rows) > 1 else drawn.repeat(2)))  # its own neighbour
         ranges = self.encoding_.high - self.encoding_.low
         units = learn_units(sample, self._find_core(sample, rng), self.categorical_, ranges)
         self.references_ = find_references(sample, units, self.n_clusters, rng, self.n_jobs)
-        self.farthest_ = learn_cutoff(sample, self.references_, rng, self.n_jobs)
-        self._learn_profiles(sample)
+        comparison = compare_all(sample, self.references_, self.n_jobs, in_detail=False)
+        self.farthest_ = learn_cutoff(comparison.distance, sample, self.references_, rng, self.n_jobs)
+        distances = comparison.distance / self.farthest_
+        self.allowance_ = [learn_allowance(features[j], sample[:, j], distances) for j in self.categorical_]
+        self._learn_profiles(sample, self._assess(sample, comparison).score, comparison.cluster)
 
         scores, clusters = self._score_and_place(rows)
         self.offset_ = -1.0 if self.contamination == "auto" else -cutoff_for_share(scores, self.contamination)
@@ -113,28 +121,16 @@ class ContextualDetector(Detector):
         self.cluster_sizes_ = np.bincount(labels + 1, minlength=self.n_clusters_ + 1)[1:]
         self.labels_ = rows.like(labels, "cluster")
 
-    def _learn_rarity(self, n_rows: int) -> None:
-        """For each rank of each categorical feature, 1 if it is just rare enough to flag a row by itself."""
-        features, rare = self.encoding_.features, max(RARE_SHARE, 1 / n_rows)
-        self.categorical_ = [j for j, feature in enumerate(features) if feature.kind == "category"]
-        self.rarity_ = []
-        for j in self.categorical_:
-            counts = np.append(features[j].shares * n_rows, 0).round()
-            rarity = rare / np.maximum(tail_shares(counts), rare / MOST_RARITY)
-            # Some of many like categories must be the smallest. That does not make them rare.
-            usual = np.average(counts, weights=counts)
-            self.rarity_.append(np.append(rarity * (counts <= RARE_RATIO * usual), 0))
-
     def _find_core(self, sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The rows that the forest finds most regular."""
-        filled = np.nan_to_num(np.where(np.isnan(sample), quantiles(sample, 0.5), sample))
+        gaps = np.isnan(sample)
+        filled = np.where(gaps, np.nan_to_num(quantiles(sample, 0.5)), sample) if gaps.any() else sample
         forest = RIFIFI(random_state=rng.integers(2**31 - 1), n_jobs=self.n_jobs)
         scores = forest.fit(filled).anomaly_score(filled)
         return scores <= np.quantile(scores, CORE_SHARE)
 
-    def _learn_profiles(self, sample: np.ndarray) -> None:
+    def _learn_profiles(self, sample: np.ndarray, scores: np.ndarray, clusters: np.ndarray) -> None:
         """Describe the clusters by their regular rows. A cluster of anomalies is dropped."""
-        scores, _, (_, _, _, clusters) = self._assess(sample, Search(self.references_))
         references, features = self.references_, self.encoding_.features
         regular = scores <= max(1, scores.min())
         n_regular = np.bincount(clusters, regular)
@@ -162,20 +158,23 @@ class ContextualDetector(Detector):
     def _search(self) -> Search:
         return Search(self.references_)
 
-    def _assess(self, values: np.ndarray, search: Search, in_detail: bool = True) -> Assessment:
-        comparison, gaps = search.compare(values, in_detail), np.isnan(values)
+    def _assess(self, values: np.ndarray, comparison: Comparison) -> Assessment:
+        distances, gaps = comparison.distance / self.farthest_, np.isnan(values)
         if not (self.categorical_ or gaps.any()):
-            return Assessment(comparison.distance / self.farthest_, 0.0, comparison)
-        rarity = MOST_RARITY * (gaps & self.encoding_.complete)
+            return Assessment(distances, 0.0, comparison)
+        rarity, allowance = MOST_RARITY * (gaps & self.encoding_.complete), np.ones(len(values))
         for j, by_rank in zip(self.categorical_, self.rarity_, strict=True):
-            rarity[:, j] += by_rank[np.where(gaps[:, j], -1, values[:, j]).astype(np.int64)]
-        return Assessment(comparison.distance / self.farthest_ + rarity.max(axis=1), rarity, comparison)
+            rarity[:, j] += by_rank[places(values[:, j])]
+        for j, by_rank in zip(self.categorical_, self.allowance_, strict=False):
+            allowance = np.minimum(allowance, by_rank[places(values[:, j])])
+        return Assessment(allowance * distances + rarity.max(axis=1), rarity, comparison)
 
     def _score_and_place(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         scores, clusters, search = np.empty(len(rows)), np.empty(len(rows), np.int64), self._search
 
         def assess(start: int, stop: int) -> None:
-            scores[start:stop], _, comparison = self._assess(self._values(rows, start, stop), search, False)
+            values = self._values(rows, start, stop)
+            scores[start:stop], _, comparison = self._assess(values, search.compare(values, in_detail=False))
             clusters[start:stop] = comparison.cluster
 
         rows.map(assess, self.n_jobs)

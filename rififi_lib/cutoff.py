@@ -12,10 +12,13 @@ BY_CHANCE = 0.005  # of the rows may be flagged in any case, if as far out as th
 
 
 def learn_cutoff(
-    sample: np.ndarray, references: References, rng: np.random.Generator, n_jobs: int | None
+    distances: np.ndarray,
+    sample: np.ndarray,
+    references: References,
+    rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> float:
     """The distance beyond which rows stand clear of the rest, or are far more than a Gaussian would have."""
-    distances = compare_all(sample, references, n_jobs).distance
     step, middle = least_step(sample, references.units), np.median(distances)
     clear = tail_fence(distances, step)
 
@@ -49,7 +52,7 @@ def tail_fence(distances: np.ndarray, step: float) -> float:
 
 def gaussian_reach(references: References, rng: np.random.Generator, n_jobs: int | None) -> np.ndarray:
     """Where each of `TAILS` would begin, in median distances, if every cluster were Gaussian."""
-    own = compare_all(references.rows, references, 1).distance
+    own = compare_all(references.rows, references, 1, in_detail=False).distance
     points, ones = references.columns.T * ~references.units.is_category, np.ones(len(references.columns))
     units = Units(0 * ones, ones, np.full(len(ones), np.inf, np.float32))
 
@@ -60,7 +63,9 @@ def gaussian_reach(references: References, rng: np.random.Generator, n_jobs: int
         pairs = rng.integers(len(inner), size=(8, 2, CLOUD_ROWS))
         cloud = np.sum([inner[one] - inner[other] for one, other in pairs], axis=0) / 4
         twin = plain_references(cloud[: max(members.sum(), references.k + 1)], units, references.k)
-        return compare_all(cloud, twin._replace(stretch=references.stretch[[cluster]]), n_jobs).distance
+        return compare_all(
+            cloud, twin._replace(stretch=references.stretch[[cluster]]), n_jobs, False
+        ).distance
 
     by_size = np.quantile(references.cluster, (np.arange(N_CLOUDS) + 0.5) / N_CLOUDS, method="lower")
     clouds = (distances_in_cloud(cluster) for cluster in by_size)

@@ -26,6 +26,11 @@ def tail_shares(counts: np.ndarray) -> np.ndarray:
     return as_rare / max(counts.sum(), 1)
 
 
+def places(ranks: np.ndarray) -> np.ndarray:
+    """Where to look in a table by rank, whose last entry is for a gap."""
+    return np.fmax(ranks, -1).astype(np.int64)
+
+
 class Profiles(NamedTuple):
     """The arrays have shape (n_clusters, n_features). For a category, low and high are the commonest rank."""
 
@@ -41,7 +46,7 @@ class Profiles(NamedTuple):
         with np.errstate(over="ignore"):
             deviations = np.minimum(np.abs(values - self.middle[cluster]) / self.sd[cluster], FARTHEST)
         for j, table in zip(self.categorical, self.by_rank, strict=True):
-            deviations[:, j] = table[cluster, np.nan_to_num(values[:, j], nan=-1).astype(np.int64)]
+            deviations[:, j] = table[cluster, places(values[:, j])]
         return np.fmax(deviations, 0)
 
     def nearest(self, values: np.ndarray) -> np.ndarray:

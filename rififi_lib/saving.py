@@ -12,7 +12,7 @@ import pandas as pd
 from .base import TableEstimator
 from .consistency import CLASSES, ESTIMATORS, check_model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 lacks `ContextualDetector.allowance_`, whose default means none
 
 
 def save(model: TableEstimator, path: str | Path) -> None:
@@ -38,14 +38,14 @@ def load(path: str | Path) -> Any:
         try:
             archive: Any = np.lib.npyio.NpzFile(file, allow_pickle=False)
             description = json.loads(archive["model.json"])
-            if (version := description["format"]) == FORMAT_VERSION:
+            if (version := description["format"]) in range(1, FORMAT_VERSION + 1):
                 model = _unpack(description["model"], archive)
                 check_model(model)
                 return model
         except Exception as error:  # damage shows in as many ways as there are readers involved
             raise ValueError(f"{path} is damaged, or is not a saved rififi model: {error}") from error
     raise ValueError(
-        f"{path} has format version {version}, and this rififi reads {FORMAT_VERSION}. Upgrade it."
+        f"{path} has format version {version}, and this rififi reads up to {FORMAT_VERSION}. Upgrade it."
     )
 
 

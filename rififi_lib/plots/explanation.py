@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..explanation import KINDS, Diagnosis, as_text
+from ..diagnosis import KINDS, Diagnosis
+from ..reasons import as_text
 from ..tables.features import Feature
 from .style import ANOMALY, BLACK, BLUE, axes_or_new
 

@@ -12,7 +12,7 @@ from IPython.display import display
 from sklearn.decomposition import PCA
 
 from ..context import ContextualDetector
-from ..explanation import as_text
+from ..reasons import as_text
 from ..study.paths import DATA
 from ..tables.encoding import Encoding
 from ..tables.features import some_rows
@@ -59,9 +59,11 @@ def describe_groups(detector: ContextualDetector) -> pd.DataFrame:
     """`describe_clusters` as text, with a column for each group."""
     profiles, features = detector.profiles_, detector.encoding_.features
     table = [[f"{size:,}" for size in detector.cluster_sizes_]]
-    for feature, low, high in zip(features, profiles.low.T, profiles.high.T, strict=True):
+    sparse = 2 * detector.encoding_.n_gaps > detector.encoding_.n_rows
+    for feature, low, high, is_sparse in zip(features, profiles.low.T, profiles.high.T, sparse, strict=True):
         usual = (" to ".join(dict.fromkeys(as_text(feature, *ends))) for ends in zip(low, high, strict=True))
-        table.append([("commonest: " if feature.categories else "") + each for each in usual])
+        opening, ending = "commonest: " * bool(feature.categories), ", where given" * bool(is_sparse)
+        table.append([f"{opening}{each}{ending}" if each != "missing" else each for each in usual])
     index = pd.Index(["(rows)", *(feature.name for feature in features)], name="column")
     return pd.DataFrame(table, index).add_prefix("group ")
 
