@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .trees.grow import grow_at_random
+from .trees.lanes import greater
 from .trees.layout import CUT, Trees
 from .trees.memory import borrow, plain
 from .trees.route import Router
 from .trees.threads import inlined, kernel
 
 N_PLACING_TREES = 6
-SCANNED_ROWS = 256  # tried one by one for a row with gaps, which the trees cannot route
+SCANNED_ROWS = 256  # all tried for a row with gaps, which the trees cannot route
 
 
 class Clusters(NamedTuple):
@@ -34,6 +35,17 @@ class Clusters(NamedTuple):
         return Placer(self).assign(X)
 
 
+class Landmarks(NamedTuple):
+    """The first four fields of `Clusters`, and what speeds up the search among them."""
+
+    points: np.ndarray
+    labels: np.ndarray
+    scale: np.ndarray
+    neighbours: np.ndarray
+    scanned: np.ndarray  # (n_columns, SCANNED_ROWS) the first points
+    on_border: np.ndarray  # (n_points,) whether a neighbour has another label
+
+
 class Placer:
     """Gives a row the label on which the points in its leaves agree, or else that of the nearest point."""
 
@@ -45,23 +57,21 @@ class Placer:
     def by_point(self) -> Router:
         return Router(self.clusters.trees, self.clusters.tenant, len(self.clusters.scale))
 
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        points, labels, scale, neighbours, *_ = self.clusters
+        on_border = (labels[neighbours] != labels[:, None]).any(axis=1)
+        return Landmarks(*map(plain, (points, labels, scale, neighbours, points[:SCANNED_ROWS].T, on_border)))
+
     def assign(self, X: np.ndarray) -> np.ndarray:
         gaps = np.isnan(X)
-        routed = np.nan_to_num(X) if (has_gaps := gaps.any()) else X
+        routed = np.where(gaps, 0.0, X) if (has_gaps := gaps.any()) else X
         first, *others = self.by_label.find_labels(routed).T
         doubts = [first != other for other in others] + ([gaps.any(axis=1)] if has_gaps else [])
         labels, doubtful = first.astype(np.int64), np.flatnonzero(np.any(doubts, axis=0))
         if len(doubtful):
-            points, own_labels, scale, neighbours, *_ = self.clusters
-            arrays = (
-                X[doubtful],
-                self.by_point.find_labels(routed[doubtful]),
-                points,
-                scale,
-                neighbours,
-                own_labels,
-            )
-            labels[doubtful] = _nearest_labels(*map(plain, arrays))
+            candidates = self.by_point.find_labels(routed[doubtful])
+            labels[doubtful] = _nearest_labels(plain(X[doubtful]), candidates, self.landmarks)
         return labels
 
 
@@ -80,37 +90,47 @@ def placing_trees(
 
 
 @inlined
-def _nearest_of(x: np.ndarray, points: np.ndarray, scale: np.ndarray, rows: np.ndarray, nearest: int) -> int:
-    """The nearest to `x` of `rows` and row `nearest`, on the columns where `x` has no gap."""
+def _squared(difference: float, scale: float) -> float:
+    """A column's part in a distance. A gap has none."""
+    return greater((difference * scale) ** 2, 0.0)
+
+
+@inlined
+def _nearest_of(x: np.ndarray, known: Landmarks, rows: np.ndarray, nearest: int) -> int:
+    """The nearest to `x` of `rows` and row `nearest`."""
     least = np.inf
     for place in range(-1, len(rows)):
         row, distance = nearest if place < 0 else rows[place], 0.0
         for column in range(len(x)):
-            difference = (x[column] - points[row, column]) * scale[column]
-            distance += difference * difference if difference == difference else 0.0
+            distance += _squared(x[column] - known.points[np.uint64(row), column], known.scale[column])
         if distance < least:
             nearest, least = row, distance
     return nearest
 
 
+@inlined
+def _nearest_scanned(x: np.ndarray, known: Landmarks, distances: np.ndarray) -> int:
+    distances[:] = 0
+    for column in range(len(x)):
+        value, scale = x[column], known.scale[column]
+        for row in range(len(distances)):
+            distances[row] += _squared(value - known.scanned[column, row], scale)
+    return int(distances.view(np.int64).argmin())  # as integers they sort alike, with no test for NaN
+
+
 @kernel
-def _nearest_labels(
-    X: np.ndarray,
-    candidates: np.ndarray,
-    points: np.ndarray,
-    scale: np.ndarray,
-    neighbours: np.ndarray,
-    labels: np.ndarray,
-) -> np.ndarray:
-    """The label of the nearest point that each row's candidates lead to."""
-    X, candidates, points, scale, neighbours = borrow((X, candidates, points, scale, neighbours))
-    found, scanned = np.empty(len(X), np.int64), np.arange(min(SCANNED_ROWS, len(points))).astype(np.int32)
+def _nearest_labels(X: np.ndarray, candidates: np.ndarray, known: Landmarks) -> np.ndarray:
+    """The label of the nearest point that each row's candidates lead to. `candidates` is used up."""
+    X, candidates, known = borrow((X, candidates, known))
+    found, distances = np.empty(len(X), np.int64), np.empty(known.scanned.shape[1])
     for row in range(len(X)):
-        has_gap = False
-        for column in range(X.shape[1]):
-            has_gap |= np.isnan(X[row, column])
-        nearest = _nearest_of(
-            X[row], points, scale, scanned if has_gap else candidates[row], candidates[row, 0]
-        )
-        found[row] = labels[_nearest_of(X[row], points, scale, neighbours[nearest], nearest)]
+        x, has_gap = X[row], False
+        for value in x:
+            has_gap |= np.isnan(value)
+        if has_gap:
+            candidates[row, 1:] = _nearest_scanned(x, known, distances)
+        nearest = _nearest_of(x, known, candidates[row, 1:], candidates[row, 0])
+        if known.on_border[nearest]:
+            nearest = _nearest_of(x, known, known.neighbours[nearest], nearest)
+        found[row] = known.labels[nearest]
     return found

@@ -42,11 +42,15 @@ def keep_between(keys: np.ndarray, n_keys: int, low: int, high: int) -> int:
 
 @inlined
 def limit_for(k: int, keys: np.ndarray, n_keys: int, low: int, high: int) -> int:
-    """The limit that admits k of at least so many keys from `low` to `high`, found by bisection."""
-    count, limit = n_keys, high
-    while count != k:
-        limit = low + (high - low >> 1)
-        count = count_up_to(keys, n_keys, limit)
-        too_few = (count - k) >> 63  # a sign bit, as a branch would often be mispredicted
-        low, high = low + (too_few & (limit + 1 - low)), limit + (too_few & (high - limit))
-    return limit
+    """The limit that admits k of at least so many keys from `low` to `high`. Each pass quarters that range."""
+    while True:
+        step, a, b, c = (high - low >> 2) + 1, 0, 0, 0
+        for first in range(0, n_keys, WIDTH):
+            some = load(keys, first, WIDTH)
+            a += count_bits(some <= low + step - 1)
+            b += count_bits(some <= low + 2 * step - 1)
+            c += count_bits(some <= low + 3 * step - 1)
+        low += step * ((a < k) + (b < k) + (c < k))
+        high = min(high, low + step - 1)
+        if (a == k) | (b == k) | (c == k) | (low == high):
+            return high
