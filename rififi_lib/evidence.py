@@ -34,8 +34,7 @@ def weigh_evidence(points: np.ndarray, near: Neighbourhoods, links: Graph, merge
     def group_means(values: np.ndarray) -> np.ndarray:
         return np.diff(np.append(0, values[merges.order].cumsum())[bounds]) / size
 
-    degree = np.add.reduceat(links.weights, links.start[:-1])
-    mutuality = (group_means(degree[:, MUTUAL]) / group_means(degree[:, LINKS])).min(axis=1)
+    mutuality = (group_means(links.degree[:, MUTUAL]) / group_means(links.degree[:, LINKS])).min(axis=1)
     dimension = size.sum(axis=1) / ((group_means(near.thinness) + 1e-3) * size).sum(axis=1)
     # Inside one cluster, a border would be as wide as the thinner group, and grow with the links across it.
     expected = np.maximum(merges.section[tested], mutuality * border[:, LINKS] / 2)

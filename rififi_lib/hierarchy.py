@@ -78,12 +78,12 @@ def _weigh_pairs(
 
 
 def merge(links: Graph) -> Merges:
-    """The hierarchy of groups, from single rows to the whole sample."""
+    """The hierarchy of groups, from single rows to the whole sample. Of `links`, only `degree` survives."""
     n = len(links.start) - 1
     pair, size = np.empty((2, n - 1, 2), np.int64)
     merges = Merges(pair, size, np.empty((n - 1, N_WEIGHTS)), np.empty(n - 1), np.empty(n, np.int64))
     volume = np.add.reduceat(links.weights[:, STRENGTH], links.start[:-1])
-    merge_groups(Graph(*map(np.copy, links)), volume, smallest_cluster(n), merges)
+    merge_groups(links, volume, smallest_cluster(n), merges)
     return merges
 
 

@@ -25,8 +25,8 @@ def test_merging_is_the_plain_greedy_one():
     points = rng.random((80, 2))
     near = neighbourhoods(points, 1)
     links = link(points, near, rng.random(near.rows.shape))
-    merges = merge(links)
     strength = sparse.csr_array((links.weights[:, STRENGTH], links.target, links.start)).toarray()
+    merges = merge(links)
     for n_groups in range(80, 1, -1):
         labels = cut(merges, last_merges(merges, n_groups))
         members = labels[:, None] == np.unique(labels)

@@ -16,6 +16,7 @@ from ..trees.memory import pointer
 from ..trees.threads import inlined, kernel, map_blocks
 
 SMALL_TABLE = 2**22  # values; up to here, converting a column whole is quicker than a block at a time
+FEW_VALUES = 2**14
 TAKEN_VALUES = 2**17  # by one thread at a time
 OTHER, FLOATS, INTEGERS = range(3)
 PLAIN_TYPES = {np.dtype(np.float64): FLOATS, np.dtype(np.int64): INTEGERS}
@@ -33,10 +34,22 @@ def split_frame(X: Any) -> tuple[np.ndarray | list[Any], list[str], pd.Index | N
         table = X.to_arrow() if hasattr(X, "to_arrow") else X
         return [_from_arrow(column) for column in table.columns], table.column_names, None
     # pandas has no public way to tell if `to_numpy` copies, nor to get a column without building a Series.
-    first = next(X._iter_column_arrays())
-    is_one_array = X._mgr.nblocks == 1 and isinstance(first, np.ndarray) and first.dtype.kind in "fiub"
+    first = next(X._iter_column_arrays()) if X._mgr.nblocks == 1 else None
+    is_one_array = isinstance(first, np.ndarray) and first.dtype.kind in "fiub"
     values = X.to_numpy() if is_one_array else list(map(_unwrapped, X._iter_column_arrays()))
     return values, list(map(str, X.columns.tolist())), X.index
+
+
+def as_one_array(values: np.ndarray | list[Any]) -> np.ndarray | None:
+    """The values, if they are one array, or columns of numbers so short that joining them is quickest."""
+    if isinstance(values, np.ndarray):
+        return values
+    is_plain = (type(column) is np.ndarray and column.dtype.kind in "fiub" for column in values)
+    return (
+        np.array(values, np.float64).T
+        if len(values) * len(values[0]) <= FEW_VALUES and all(is_plain)
+        else None
+    )
 
 
 def _unwrapped(column: Any) -> Any:

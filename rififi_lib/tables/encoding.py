@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from .bounds import measure
-from .columns import Columns, is_frame, split_frame
+from .columns import Columns, as_one_array, is_frame, split_frame
 from .features import Feature, infer_features, some_rows, with_categories
 from .identifiers import could_count_rows, has_identifier_name, why_not_categories, why_not_numbers
 from .partitions import is_dask
@@ -43,8 +43,8 @@ class Encoding(NamedTuple):
         """New rows, whose columns must be those of the training table."""
         values, names, index = _split(X)
         self.check_columns(names, _width(values), owner)
-        if self.numeric and isinstance(values, np.ndarray):
-            return Rows(values, self.names, index)
+        if self.numeric and (numbers := as_one_array(values)) is not None:
+            return Rows(numbers, self.names, index)
         return _rows(values, self.used, self.features, index)
 
     def check_columns(self, names: list[str] | None, n_columns: int, owner: str) -> None:

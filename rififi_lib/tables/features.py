@@ -143,9 +143,13 @@ def some_rows(n_rows: int, size: int = SAMPLE_ROWS) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, size), replace=False))
 
 
-def text_sample(column: Any) -> pd.Series:
+def some_cells(column: Any) -> Any:
     present = column[~gaps] if (gaps := pd.isna(column)).any() else column
-    return as_text(present[some_rows(len(present))]).dropna()
+    return present[some_rows(len(present))]
+
+
+def text_sample(column: Any) -> pd.Series:
+    return as_text(some_cells(column)).dropna()
 
 
 def infer_features(names: list[str], columns: list[Any], stated: Mapping[str, str]) -> list[Feature]:
@@ -159,7 +163,7 @@ def infer_features(names: list[str], columns: list[Any], stated: Mapping[str, st
         elif kind == "datetime" and column.dtype.kind == "M":
             zone = str(pd.DatetimeIndex(column[:1]).tz or "")
         features.append(Feature(name, kind, zone=zone, remark=remark))
-    for kind in PARSERS:
+    for kind in PARSERS if samples else ():
         alike = {place: sample for place, sample in samples.items() if features[place].kind == kind}
         fallback = stated.get(kind) or evident_convention(kind, alike.values())
         for place, sample in alike.items():
@@ -180,16 +184,22 @@ def _count(places: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return seen[:n_seen]
 
 
-def with_categories(feature: Feature, column: Any) -> Feature:
-    """Count a column's categories, and give each a code that lies further out the rarer it is.
-
-    Trees then cut rare categories off early. Equal counts go by first appearance, so spelling plays no part.
-    """
+def count_categories(column: Any) -> Counter[str]:
+    """In order of first appearance, and without gaps and blanks."""
     places, names = _factorize(column)
     sizes, counts = np.zeros(len(names) + 1, np.int64), Counter[str]()
     for place in _count(plain(places), sizes):
         if place >= 0 and names[place]:
             counts[names[place]] += int(sizes[place])
+    return counts
+
+
+def with_categories(feature: Feature, column: Any) -> Feature:
+    """Count a column's categories, and give each a code that lies further out the rarer it is.
+
+    Trees then cut rare categories off early. Equal counts go by first appearance, so spelling plays no part.
+    """
+    counts = count_categories(column)
     categories = tuple(name for name, _ in counts.most_common())
     with_unseen = np.array([*map(counts.get, categories), 0.5])
     codes = np.linspace(0, 1, len(with_unseen)) + np.log(with_unseen[0] / with_unseen)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .features import some_rows, text_sample
+from .features import count_categories, some_cells, some_rows
 
 FEW = 20  # up to so many different values can be categories or measurements, whatever else is true of them
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$")
@@ -15,11 +15,10 @@ SERIAL_NAME = re.compile(r"(^|[\W_])(no|nr|number|key|code|serial)\.?$|^(#|index
 
 def why_not_categories(column: Any) -> str:
     """The reason to leave out a column of text, or ""."""
-    sample = text_sample(column)
-    n_distinct = sample.nunique()
-    if not n_distinct:
+    counts = count_categories(some_cells(column))
+    if not (n_distinct := len(counts)):
         return "empty"
-    if n_distinct > max(FEW, len(sample) / 2) or n_distinct == len(column) > 2:
+    if n_distinct > max(FEW, counts.total() / 2) or n_distinct == len(column) > 2:
         return "an identifier or free text: most values differ"
     return ""
 

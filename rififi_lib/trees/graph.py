@@ -21,6 +21,7 @@ class Graph(NamedTuple):
     start: np.ndarray  # (n_rows + 1,) where each row's links begin
     target: np.ndarray  # (n_links,)
     weights: np.ndarray  # (n_links, N_WEIGHTS)
+    degree: np.ndarray  # (n_rows, N_WEIGHTS) the sum over each row's links
 
 
 @inlined
@@ -106,14 +107,17 @@ def _fill_links(ends: np.ndarray, weights: np.ndarray, graph: Graph) -> None:
     next_link = graph.start.copy()
     for side in range(2):
         for pair in range(len(ends)):
-            link = next_link[ends[pair, side]]
-            next_link[ends[pair, side]], graph.target[link] = link + 1, ends[pair, 1 - side]
-            store(graph.weights, link * N_WEIGHTS, load(weights, pair * N_WEIGHTS, N_WEIGHTS))
+            row, own = ends[pair, side], load(weights, pair * N_WEIGHTS, N_WEIGHTS)
+            graph.target[next_link[row]] = ends[pair, 1 - side]
+            store(graph.weights, next_link[row] * N_WEIGHTS, own)
+            store(graph.degree, row * N_WEIGHTS, load(graph.degree, row * N_WEIGHTS, N_WEIGHTS) + own)
+            next_link[row] += 1
 
 
 def both_ways(ends: np.ndarray, weights: np.ndarray) -> Graph:
     """The graph of some pairs of rows, given as `ends` of shape (n_pairs, 2)."""
     start = np.append(0, np.bincount(ends.ravel()).cumsum())
-    graph = Graph(start, np.empty(ends.size, np.int64), np.empty((ends.size, N_WEIGHTS)))
+    links = np.empty(ends.size, np.int64), np.empty((ends.size, N_WEIGHTS))
+    graph = Graph(start, *links, np.zeros((len(start) - 1, N_WEIGHTS)))
     _fill_links(ends, weights, graph)
     return graph

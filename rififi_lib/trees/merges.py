@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .graph import MUTUAL, N_WEIGHTS, STRENGTH, Graph
+from .lanes import load, store
 from .memory import borrow
 from .threads import inlined, kernel
 
@@ -35,8 +36,10 @@ def _pool_links(name: int, group: np.ndarray, graph: Graph, chain: np.ndarray, s
             slot[other] = chain[last] = link
             last = link
         elif other != name:
-            for kind in range(N_WEIGHTS):
-                weights[slot[other], kind] += weights[link, kind]
+            pooled = slot[other] * N_WEIGHTS
+            store(
+                weights, pooled, load(weights, pooled, N_WEIGHTS) + load(weights, link * N_WEIGHTS, N_WEIGHTS)
+            )
         link = chain[link]
     chain[last] = -1
     return last
