@@ -114,7 +114,7 @@ class DecomposedDetector(Detector):
         seed = self.random_state
         if not (seed is None or isinstance(seed, Integral)):
             seed = draw_seed(seed)
-        X = np.ascontiguousarray(rows.block(0, len(rows)))
+        X = rows.take(slice(0, len(rows)), self.n_jobs)
         if self.encoding_.n_gaps.any():
             X = rows.filled(X, self.encoding_.fill)
 
@@ -151,14 +151,16 @@ class DecomposedDetector(Detector):
             return np.asarray(self.partitioner_.predict(X))
         # KMeans.predict expands the square, which loses every digit on columns like timestamps.
         centres = self.partitioner_.cluster_centers_[self._occupied]
-        return self._occupied[cdist(X, centres, "sqeuclidean").argmin(axis=1)]
+
+        def nearest(start: int, stop: int) -> np.ndarray:
+            return cdist(X[start:stop], centres, "sqeuclidean").argmin(axis=1)
+
+        return self._occupied[np.concatenate(map_blocks(nearest, len(X), 2**14, self.n_jobs))]
 
     def _find_outlier_clusters(self, members: dict[int, np.ndarray], n_rows: int) -> list[int]:
         share = self.outlier_cluster_share
         if share > 0 and len(members) < n_rows:
-            share = max(
-                share, 1 / n_rows
-            )  # in a table of under 50 rows, a far row would get its own detector
+            share = max(share, 1 / n_rows)  # or, in under 50 rows, a far row would get its own detector
         small = [group for group, places in members.items() if len(places) / n_rows <= share]
         if len(small) == len(members):
             raise ValueError(
@@ -214,7 +216,7 @@ class DecomposedDetector(Detector):
             scale = scale._replace(origins={group: fitted.cutoff for group, fitted in self._fitted.items()})
 
         def score(start: int, stop: int) -> np.ndarray:
-            X = rows.filled(rows.block(start, stop), self.encoding_.fill)
+            X = rows.filled(rows.take(slice(start, stop), self.n_jobs), self.encoding_.fill)
             groups, raw_scores = self._route(X), np.zeros(len(X))
             for group, places in _members(groups).items():
                 if group in self._fitted:  # a group that had no training rows is an outlier cluster too

@@ -32,6 +32,8 @@ class Clusters(NamedTuple):
 
     def assign(self, X: np.ndarray) -> np.ndarray:
         """The cluster of each row of float64 `X`, in which NaN is a gap; shape (n_rows,)."""
+        if (X := np.asarray(X, np.float64)).shape[1:] != self.scale.shape:
+            raise ValueError(f"X must have shape (n_rows, {len(self.scale)}); got {X.shape}.")
         return Placer(self).assign(X)
 
 

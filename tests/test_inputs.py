@@ -202,6 +202,7 @@ def test_large_input_is_not_copied_whole(kind, form, tmp_path):
         (np.empty((0, 2)), "0 sample"),
         (np.empty((5, 0)), "0 feature"),
         (np.ones(5), "2D"),
+        (np.ones((2, 20_001)), "limit is 20,000|has 20001 features"),
         (sparse.eye(2).tocsr(), "[Ss]parse"),
     ],
 )

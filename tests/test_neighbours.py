@@ -32,3 +32,17 @@ def test_a_gap_plays_no_part_in_the_search_and_counts_as_usual():
     found = compare_all(np.array([[1, np.nan]]), references._replace(usual=np.array([7.0, 3.0])), 1)
     assert found.neighbours.item() == 0
     assert found.differences.tolist() == [[0.5, 3]]
+
+
+@pytest.mark.parametrize(("n_clusters", "k"), [(2, 32), (5, 32), (40, 4), (40, 32)])
+@pytest.mark.parametrize("step", [1e-9, 2.0], ids=["distinct", "tied"])
+def test_skipping_far_clusters_changes_no_neighbour(n_clusters, k, step):
+    rng = np.random.default_rng(0)
+    cluster = rng.integers(n_clusters, size=1500)
+    X = np.round((rng.uniform(-6, 6, (n_clusters, 4))[cluster] + rng.normal(size=(1500, 4))) / step) * step
+    whole = plain_references(X[:600], units(4, 3.0), k)
+    X[::5, 1] = np.nan
+    grouped = whole._replace(cluster=cluster[:600], stretch=np.ones((n_clusters, 4)))
+    expected, found = (compare_all(X, references, 1) for references in (whole, grouped))
+    np.testing.assert_array_equal(np.sort(found.neighbours), expected.neighbours)
+    np.testing.assert_allclose(found.distance, expected.distance, rtol=1e-5)

@@ -46,3 +46,20 @@ def test_leaves_and_scores_are_exactly_those_of_a_plain_descent(name, parameters
     for layout in (X, np.asfortranarray(X)):
         np.testing.assert_array_equal(forest.apply(layout), leaves)
         np.testing.assert_array_equal(forest.anomaly_score(layout), scores)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{"n_estimators": 2, "max_samples": 40_000}, {"n_estimators": 20, "max_samples": 4096, "max_depth": 60}],
+    ids=["large leaves", "many cuts"],
+)
+def test_forests_that_outgrow_16_bits(parameters):
+    X = np.random.default_rng(0).exponential(size=(40_000, 1))
+    forest = RIFIFI(density_threshold=np.inf, range_tolerance=None, random_state=0, **parameters).fit(X)
+    assert forest._size_router.dtype == np.int32 or forest._leaf_router.dtype == np.int32
+    trees, leaves = forest.trees_, descend(forest.trees_, X[:300])
+    np.testing.assert_array_equal(forest.apply(X[:3000])[:300], leaves)
+    sizes = trees.size[trees.start[:-1] + leaves]
+    np.testing.assert_allclose(
+        forest.anomaly_score(X[:3000])[:300], 1 - (sizes - 1).mean(axis=1) / forest.max_samples_
+    )

@@ -1,13 +1,15 @@
-"""Run as a script, this rewrites the fixtures in saved_v1/. Never do so once version 1 is released."""
+"""The files in saved_v1/ and saved_v2/ were written by released versions. Never write them again."""
 
 import io
 import json
+import pickle
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from rififi_lib import RIFIFI, ContextualDetector, DecomposedDetector, LeafClustering, load, save
@@ -62,6 +64,29 @@ def test_version_1_files_still_give_their_scores(name):
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
 
 
+def test_a_version_2_file_still_gives_its_scores():
+    folder = FIXTURES.with_name("saved_v2")
+    model, stored = load(folder / "context.npz"), pd.read_csv(folder / "context.csv", keep_default_na=False)
+    assert min(each.min() for each in model.allowance_) < 1
+    found = results(model, stored[model.feature_names_in_])
+    pd.testing.assert_frame_equal(found, stored[found.columns], check_dtype=False)
+
+
+def test_pickles_of_the_first_release_still_give_their_scores():
+    """The docs advise pickle for `DecomposedDetector`, and these hold all three of our other estimators."""
+    models = pickle.loads((FIXTURES / "decomposition.pickle").read_bytes())
+    found = pd.DataFrame({name: model.anomaly_score(table()) for name, model in models.items()})
+    pd.testing.assert_frame_equal(found, pd.read_csv(FIXTURES / "decomposition.csv"), atol=1e-5)
+
+
+@every_estimator
+def test_nothing_derived_is_pickled_or_outlives_a_fit(name):
+    model, expected = ESTIMATORS[name], results(clone(ESTIMATORS[name]).fit(table()[:100]), table())
+    results(model.fit(table()[40:]), table())
+    assert not [key for key in model.__getstate__() if key.startswith("_") and key != "_sklearn_version"]
+    pd.testing.assert_frame_equal(results(model.fit(table()[:100]), table()), expected)
+
+
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.999])
 def test_a_truncated_file_is_refused(share, tmp_path):
     content = (FIXTURES / "forest.npz").read_bytes()
@@ -73,7 +98,7 @@ def test_a_truncated_file_is_refused(share, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"model.json": json.dumps({"format": 2})}, "format version 2"),
+        ({"model.json": json.dumps({"format": 3})}, "format version 3"),
         ({"model.json": json.dumps({"format": 1, "model": {"Path": {}}})}, "not a saved rififi model"),
         ({"0.npy": as_npy(np.array([print], object))}, "allow_pickle"),
     ],
@@ -126,9 +151,3 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path):
         with pytest.raises(error):
             save(unfit, path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
-
-
-if __name__ == "__main__":
-    for name, estimator in ESTIMATORS.items():
-        save(estimator.fit(table()[:100]), FIXTURES / f"{name}.npz")
-        results(estimator, table()).to_csv(FIXTURES / f"{name}.csv", index=False)

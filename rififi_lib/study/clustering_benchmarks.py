@@ -16,12 +16,12 @@ from ..hierarchy import link, merge, neighbourhoods
 from ..leaf_clustering import SAMPLE_ROWS, LeafClustering, column_units, leaf_shares, spread_ties
 from ..trees.merges import best_splits, cut, last_merges
 from .baselines import DETECTORS
-from .datasets import load, suite
+from .datasets import load, set_aside, suite
 from .experiments import experiment
 from .results import Cell, Results
 
 SEEDS = range(5)
-UNTOUCHED = suite("clustering")[2::3]  # not looked at until the design was fixed
+UNTOUCHED = set_aside("clustering")
 METHODS = {
     "given": ["LeafClustering", "Genie", "Genie, standardised", "Gaussian mixture", "k-means"],
     "withheld": ["LeafClustering", "HDBSCAN", "HDBSCAN, size 15"],
@@ -153,8 +153,14 @@ def partitioner_auc(dataset: str, method: str, partitioner: str, seed: int) -> R
     return {"auc": roc_auc_score(data.y, model.training_scores_), "groups": len(np.unique(model.groups_))}
 
 
-def tuned_and_untouched(per_set: pd.DataFrame, set_aside: list[str] = UNTOUCHED) -> pd.DataFrame:
-    """Each column's mean over the sets that shaped the design, over those that did not, and over all."""
-    untouched = per_set.index.isin(set_aside)
+def tuned_and_untouched(per_set: pd.DataFrame, aside: list[str] = UNTOUCHED) -> pd.DataFrame:
+    """Each column's mean over the sets that shaped the design, over those that did not, and over all.
+
+    A set that a user added counts as untouched. A method that lacks over a tenth of the sets gets no mean.
+    """
+    untouched = per_set.index.isin(aside) | ~per_set.index.str.contains("/")
     parts = {"tuned": per_set[~untouched], "untouched": per_set[untouched], "all": per_set}
-    return pd.DataFrame({f"{name} ({len(part)})": part.mean() for name, part in parts.items()})
+    means = {
+        f"{name} ({len(part)})": part.mean().mask(part.isna().mean() > 0.1) for name, part in parts.items()
+    }
+    return pd.DataFrame(means)

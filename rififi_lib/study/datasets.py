@@ -191,6 +191,14 @@ def suite(name: str) -> list[str]:
     return [dataset for dataset, source in DATASETS.items() if name in source.suites]
 
 
+def set_aside(name: str) -> list[str]:
+    """Every third set of a benchmark suite: not looked at until our designs were fixed.
+
+    Only downloaded sets count, so that adding one of your own does not shift the others.
+    """
+    return [dataset for dataset in suite(name) if "/" in dataset][2::3]
+
+
 def load(name: str, seed: int = 0) -> Dataset:
     """Read a data set, downloading it if need be. Only generated sets depend on the seed."""
     source = _source(name)

@@ -14,7 +14,7 @@ from ..detectors import FittedDetector
 from ..forest import RIFIFI
 from ..neighbours import compare_all
 from .baselines import DETECTORS, Method, compared_in
-from .datasets import Dataset, load, suite
+from .datasets import Dataset, load, set_aside, suite
 from .experiments import experiment
 from .paired import paired_differences
 from .planted import LAYOUTS, MIXED_CAUSES, NOISES, blanked, planted_local, planted_mixed
@@ -23,7 +23,7 @@ from .results import Cell, Results
 OURS = "ContextualDetector"
 SEEDS = range(5)
 MOST_ROWS = 10_000
-SET_ASIDE = suite("detection")[2::3]  # not looked at until the design was fixed
+SET_ASIDE = set_aside("detection")
 PLANTED = {f"{noise} {d}x{k}": (d, k, noise) for noise in NOISES for d, k in LAYOUTS}
 ISOTREE = Method("isotree.IsolationForest", settings={"ndim": 1, "ntrees": 100, "missing_action": "divide"})
 VARIANTS = ["complete", "no forest", "no clusters", "no neighbours", "one neighbour", "no largest difference"]

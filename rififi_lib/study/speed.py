@@ -3,9 +3,7 @@
 import os
 import platform
 import sys
-from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,40 +12,33 @@ import numpy as np
 import pandas as pd
 
 from ..forest import RIFIFI
-from ..tables.partitions import is_dask
 from ..trees.threads import map_blocks, n_threads
 from .experiments import experiment
 from .results import Cell, Results
-from .workloads import PEERS, PeerForest, as_frame, best_time, process, table
+from .workloads import DOORS, PEERS, PeerForest, answer, best_time, can_take, process, table, through
 
 REAL = ["http", "cover", "shuttle", "satellite", "adbench/mnist"]
 SHAPES = [
     *["1 x 10", "100 x 10", "10,000 x 10", "1,000,000 x 10", "10,000,000 x 10"],
     *["1,000,000 x 2", "1,000,000 x 30", "1,000,000 x 100", "10,000 x 100", "10,000 x 1,500"],
     *["1,000,000 x 10 duplicates", "1,000,000 x 10 gaps", "1,000,000 x 10 categories"],
-    "100,000 x 10",
+    *["100,000 x 10", "2,000,000 x 5", "1,000,000 x 20 skewed", "50,000 x 300"],
 ]
 FORESTS: dict[str, dict[str, Any]] = {
     "default": {},
     "1,000 trees": {"n_estimators": 1000},
     "4,096 rows, depth 16": {"max_samples": 4096, "max_depth": 16},
 }
-OURS = ["array", "frame", "Dask", "classic trees"]
+OURS = [*DOORS, "classic trees"]
 
 
 def _is_timed(cell: Cell) -> bool:
     dataset, method = cell["dataset"], cell["method"]
     if cell["forest"] != "default":
         return dataset == "100,000 x 10" and method in ["array", "frame", *PEERS]
-    left_out = {
-        "Dask": dataset not in ("1,000,000 x 10", "10,000,000 x 10"),
-        "classic trees": dataset not in REAL,
-        "frame": dataset.endswith("categories"),  # a frame already
-        "reading": not dataset.startswith(("1,000,000", "10,000,000", "http", "cover"))
-        or dataset.endswith("s"),
-        "coniferest": dataset.endswith("gaps"),  # it has no rule for them
-    }
-    return not left_out.get(method)
+    if method == "reading":
+        return ("000,000" in dataset and dataset[-1].isdigit()) or dataset in ("http", "cover")
+    return dataset in REAL if method == "classic trees" else can_take(method, dataset)
 
 
 @experiment(
@@ -68,8 +59,9 @@ def forest_speed(dataset: str, forest: str, method: str) -> Results:
             "seconds": best_time(lambda: map_blocks(lambda a, b: X[a:b].max(), len(X), 2**16, -1)),
         }
     n_rows, training = len(X), table("10,000 x 10") if len(X) <= 100 else X
-    door = {"frame": as_frame, "Dask": _as_dask}.get(method, lambda X: X)
-    X, training = (door(X), door(training)) if n_rows <= 100 else [door(X)] * 2
+    X, training = (
+        (through(method, X), through(method, training)) if n_rows <= 100 else [through(method, X)] * 2
+    )
     settings: dict[str, Any] = FORESTS[forest] | (
         {"density_threshold": np.inf} if method == "classic trees" else {}
     )
@@ -81,16 +73,8 @@ def forest_speed(dataset: str, forest: str, method: str) -> Results:
     if n_rows <= 10**6 and method != "scikit-learn" and not dataset.endswith(("gaps", "categories")):
         calls["apply"] = "apply"
     for operation, call in calls.items():
-        seconds[operation] = best_time(partial(_answer, getattr(model, call), X))
+        seconds[operation] = best_time(partial(answer, getattr(model, call), X))
     return [{"operation": operation, "seconds": value} for operation, value in seconds.items()]
-
-
-def _answer(method: Callable[[Any], Any], X: Any) -> Any:
-    return method(X).compute() if is_dask(X) else method(X)
-
-
-def _as_dask(X: np.ndarray) -> Any:
-    return import_module("dask.array").from_array(X, chunks=(250_000, -1), name=False).persist()
 
 
 def beside_peers(runs: pd.DataFrame) -> pd.DataFrame:
@@ -99,9 +83,8 @@ def beside_peers(runs: pd.DataFrame) -> pd.DataFrame:
     both = (ms.loc["fit"] + ms.loc["score"]).reindex(ms.loc["fit"].index)
     ms = pd.concat([ms, pd.concat({"fit and score": both}, names=["operation"])])
     peers = ms[list(PEERS)].copy()
-    peers.loc["predict"] = (
-        peers.loc["score"].reindex(peers.loc["predict"].index).to_numpy()
-    )  # labels cost them no less
+    # Labels cost the peers no less than scores.
+    peers.loc["predict"] = peers.loc["score"].reindex(peers.loc["predict"].index).to_numpy()
     return ms.assign(
         **{
             "fastest peer": peers.idxmin(axis=1),
@@ -109,6 +92,15 @@ def beside_peers(runs: pd.DataFrame) -> pd.DataFrame:
             "speed-up": peers.min(axis=1) / ms["array"],
         }
     )
+
+
+def misses(cases: pd.DataFrame, goal: float, large_goal: float) -> pd.Series:
+    """Whether each case, in milliseconds and indexed by operation and table, misses its goal."""
+    is_large = [name.endswith(("score", "predict")) and "000,000" in dataset for name, dataset in cases.index]
+    wanted = pd.Series(goal, cases.index).mask(is_large, large_goal)
+    is_one_row = [name.endswith("one row") or dataset == "1 x 10" for name, dataset in cases.index]
+    too_slow = (cases["array"] > 10) | (cases[["array", "frame"]].max(axis=1) > 0.05) & np.array(is_one_row)
+    return (cases["speed-up"] < wanted).where(cases["peer"] > 10, too_slow).astype(bool)
 
 
 START = "import numpy, {0}; X = numpy.random.rand(10_000, 10); {0}.{1}().fit(X).score_samples(X)"

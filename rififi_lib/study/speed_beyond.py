@@ -1,11 +1,9 @@
-"""How fast everything beyond the forest is, and how time and memory grow with the table."""
+"""How fast everything beyond the forest is."""
 
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -13,7 +11,6 @@ from typing import Any, NamedTuple
 import joblib
 import numpy as np
 import pandas as pd
-import psutil
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.ensemble import IsolationForest
 
@@ -28,7 +25,19 @@ from .. import (
 )
 from .experiments import experiment
 from .results import Results
-from .workloads import PEERS, PeerForest, Work, as_frame, best_time, peak_megabytes, process, table
+from .workloads import (
+    DOORS,
+    PEERS,
+    PeerForest,
+    Work,
+    answer,
+    as_frame,
+    best_time,
+    can_take,
+    process,
+    table,
+    through,
+)
 
 Prepare = Callable[[Any, Path], Work]  # from a table and a scratch folder to the work that is timed
 
@@ -37,15 +46,16 @@ class Comparison(NamedTuple):
     datasets: list[str]
     ours: Prepare
     peers: dict[str, Prepare]
+    doors: tuple[str, ...] = ("array", "frame")
 
 
-def _fitting(build: Callable[[], Any]) -> Prepare:
+def fitting(build: Callable[[], Any]) -> Prepare:
     return lambda X, folder: lambda: build().fit(X)
 
 
-def _calling(build: Callable[[], Any], method: str, n_rows: int | None = None) -> Prepare:
+def calling(build: Callable[[], Any], method: str, n_rows: int | None = None) -> Prepare:
     """Fits beforehand, and times one method on the first `n_rows` rows."""
-    return lambda X, folder: partial(getattr(build().fit(X), method), X[:n_rows])
+    return lambda X, folder: partial(answer, getattr(build().fit(X), method), X[:n_rows])
 
 
 def _distances(peer: str, X: np.ndarray, folder: Path) -> Work:
@@ -68,9 +78,9 @@ def _tree_shap(X: np.ndarray, folder: Path) -> Work:
     return partial(import_module("shap").TreeExplainer(IsolationForest().fit(X)).shap_values, X[:1000])
 
 
-def _save_and_load(X: Any, folder: Path) -> Work:
-    forest = RIFIFI(random_state=0).fit(X)
-    return lambda: (save(forest, folder / "model"), load(folder / "model"))  # type: ignore[func-returns-value]
+def _save_and_load(build: Callable[[], Any], X: Any, folder: Path) -> Work:
+    model = build().fit(X)
+    return lambda: (save(model, folder / "model"), load(folder / "model"))  # type: ignore[func-returns-value]
 
 
 def _joblib_round_trip(peer: str, X: np.ndarray, folder: Path) -> Work:
@@ -97,58 +107,78 @@ def _each(prepare: Callable[..., Work], *peers: str) -> dict[str, Prepare]:
     return {peer: partial(prepare, peer) for peer in peers}
 
 
-FOREST, CLUSTERS, CONTEXT = (
-    partial(kind, random_state=0) for kind in (RIFIFI, LeafClustering, ContextualDetector)
+def _peers_scoring(n_rows: int | None = None) -> dict[str, Prepare]:
+    return {peer: calling(partial(PeerForest, peer), "anomaly_score", n_rows) for peer in PEERS}
+
+
+FOREST, CLUSTERS, CONTEXT, PYOD_SPLIT = (
+    partial(kind, random_state=0) for kind in (RIFIFI, LeafClustering, ContextualDetector, DecomposedDetector)
 )
+SPLIT = partial(PYOD_SPLIT, RIFIFI())
+SCORED = [
+    *["10,000 x 10", "cover", "1,000,000 x 10", "2,000,000 x 5", "100,000 x 100", "10,000 x 1,500"],
+    *["1,000,000 x 10 duplicates", "1,000,000 x 10 gaps", "1,000,000 x 10 categories"],
+]
 COMPARISONS = {
     "inseparability": Comparison(
         ["1,000 x 10", "10,000 x 10"],
-        _calling(FOREST, "inseparability"),
+        calling(FOREST, "inseparability"),
         _each(_distances, "isotree", "coniferest"),
     ),
     "InseparabilityClustering.fit": Comparison(
         ["1,000 x 10", "5,000 x 10"],
-        _fitting(partial(InseparabilityClustering, 5, random_state=0)),
+        fitting(partial(InseparabilityClustering, 5, random_state=0)),
         _each(_linkage_on_distances, "isotree", "coniferest"),
     ),
     "LeafClustering.fit": Comparison(
-        ["100 x 10", "10,000 x 2", "10,000 x 10", "200,000 x 10"],
-        _fitting(CLUSTERS),
-        {"fast_hdbscan": _fitting(lambda: import_module("fast_hdbscan").HDBSCAN(min_cluster_size=15))},
+        ["100 x 10", "10,000 x 2", "10,000 x 10", "200,000 x 10", "10,000 x 20"],
+        fitting(CLUSTERS),
+        {"fast_hdbscan": fitting(lambda: import_module("fast_hdbscan").HDBSCAN(min_cluster_size=15))},
     ),
     "LeafClustering.predict": Comparison(
-        ["10,000 x 10", "1,000,000 x 10"],
-        _calling(CLUSTERS, "predict"),
-        {"coniferest": _calling(partial(PeerForest, "coniferest"), "anomaly_score")},
+        SCORED, calling(CLUSTERS, "predict"), _peers_scoring(), tuple(DOORS)
+    ),
+    "LeafClustering.predict, one row": Comparison(
+        ["10,000 x 10"], calling(CLUSTERS, "predict", 1), _peers_scoring(1)
     ),
     "ContextualDetector.fit": Comparison(
         ["100 x 10", "10,000 x 10", "cover", "1,000,000 x 10", "10,000 x 1,500"],
-        _fitting(CONTEXT),
+        fitting(CONTEXT),
         _each(_fit_and_score, *PEERS),
+        tuple(DOORS),
     ),
     "ContextualDetector.anomaly_score": Comparison(
-        ["10,000 x 10", "1,000,000 x 10", "100,000 x 100"],
-        _calling(CONTEXT, "anomaly_score"),
-        {peer: _calling(partial(PeerForest, peer), "anomaly_score") for peer in PEERS},
+        SCORED, calling(CONTEXT, "anomaly_score"), _peers_scoring(), tuple(DOORS)
     ),
     "ContextualDetector.anomaly_score, one row": Comparison(
-        ["10,000 x 10"],
-        _calling(CONTEXT, "anomaly_score", 1),
-        {peer: _calling(partial(PeerForest, peer), "anomaly_score", 1) for peer in PEERS},
+        ["10,000 x 10"], calling(CONTEXT, "anomaly_score", 1), _peers_scoring(1)
     ),
     "explain, 1,000 rows": Comparison(
-        ["10,000 x 10", "10,000 x 100"], _calling(CONTEXT, "explain", 1000), {"shap": _tree_shap}
+        ["10,000 x 10", "10,000 x 100"], calling(CONTEXT, "explain", 1000), {"shap": _tree_shap}
     ),
-    "DecomposedDetector.fit with RIFIFI": Comparison(
+    "DecomposedDetector(RIFIFI).fit": Comparison(
         ["10,000 x 10", "1,000,000 x 10"],
-        _fitting(lambda: DecomposedDetector(RIFIFI(), random_state=0)),
-        {"with PyOD's IForest": _fitting(partial(DecomposedDetector, random_state=0))},
+        fitting(SPLIT),
+        {"with PyOD's IForest": fitting(PYOD_SPLIT)},
+        tuple(DOORS),
     ),
-    "save and load": Comparison(["10,000 x 10"], _save_and_load, _each(_joblib_round_trip, *PEERS)),
+    "DecomposedDetector(RIFIFI).anomaly_score": Comparison(
+        ["10,000 x 10", "1,000,000 x 10"],
+        calling(SPLIT, "anomaly_score"),
+        {"with PyOD's IForest": calling(PYOD_SPLIT, "anomaly_score")},
+        tuple(DOORS),
+    ),
+    **{
+        f"save and load a {build.func.__name__}": Comparison(
+            ["10,000 x 10"], partial(_save_and_load, build), _each(_joblib_round_trip, *PEERS), ("array",)
+        )
+        for build in (FOREST, CLUSTERS, CONTEXT)
+    },
     "rififi report": Comparison(
         ["10,000 x 10", "1,000,000 x 10"],
         partial(_from_file, REPORT),
         {"a script that only scores": partial(_from_file, BARE_SCRIPT)},
+        ("array",),
     ),
 }
 _ALL = COMPARISONS.values()
@@ -156,17 +186,20 @@ _ALL = COMPARISONS.values()
 
 def _is_compared(cell: dict[str, Any]) -> bool:
     comparison = COMPARISONS[cell["operation"]]
-    doors = ["array"] if cell["operation"] in ("rififi report", "save and load") else ["array", "frame"]
-    return cell["dataset"] in comparison.datasets and cell["method"] in [*doors, *comparison.peers]
+    is_listed = cell["dataset"] in comparison.datasets and cell["method"] in [
+        *comparison.doors,
+        *comparison.peers,
+    ]
+    return is_listed and can_take(cell["method"], cell["dataset"])
 
 
 @experiment(
     "32",
     operation=list(COMPARISONS),
     dataset=list(dict.fromkeys(name for each in _ALL for name in each.datasets)),
-    method=["array", "frame", *dict.fromkeys(name for each in _ALL for name in each.peers)],
+    method=[*DOORS, *dict.fromkeys(name for each in _ALL for name in each.peers)],
     only=_is_compared,
-    needs=PEERS | {"fast_hdbscan": "fast_hdbscan", "shap": "shap"},
+    needs=PEERS | {"fast_hdbscan": "fast_hdbscan", "shap": "shap", "Dask": "dask"},
     timing=True,
 )
 def operation_speed(operation: str, dataset: str, method: str) -> Results:
@@ -175,62 +208,12 @@ def operation_speed(operation: str, dataset: str, method: str) -> Results:
         prepare = comparison.peers.get(method, comparison.ours)
         if method == "fast_hdbscan":
             prepare(X[:100], Path(folder))()  # it compiles on first use, which must not be timed
-        return {"seconds": best_time(prepare(as_frame(X) if method == "frame" else X, Path(folder)))}
+        return {"seconds": best_time(prepare(through(method, X), Path(folder)))}
 
 
 def beside_baselines(runs: pd.DataFrame) -> pd.DataFrame:
     """Milliseconds for each operation, with the fastest peer and our speed-up on arrays."""
     ms = 1000 * runs.pivot_table("seconds", ["operation", "dataset"], "method", sort=False)
-    peers = ms.drop(columns=["array", "frame"])
+    peers = ms.drop(columns=list(DOORS))
     fastest = {"fastest peer": peers.idxmin(axis=1), "peer": peers.min(axis=1)}
-    return ms[["array", "frame"]].assign(**fastest, **{"speed-up": fastest["peer"] / ms["array"]})
-
-
-GROWING = {
-    "RIFIFI.fit": _fitting(FOREST),
-    "RIFIFI.anomaly_score": _calling(FOREST, "anomaly_score"),
-    "LeafClustering.fit": _fitting(CLUSTERS),
-    "ContextualDetector.fit": _fitting(CONTEXT),
-    "ContextualDetector.anomaly_score": _calling(CONTEXT, "anomaly_score"),
-}
-LADDERS = {
-    "rows": ["100,000 x 10", "1,000,000 x 10", "10,000,000 x 10"],
-    "columns": ["20,000 x 15", "20,000 x 150", "20,000 x 1,500"],
-}
-
-
-@experiment("32", dataset=[*LADDERS["rows"], *LADDERS["columns"]], operation=list(GROWING), timing=True)
-def growth(dataset: str, operation: str) -> Results:
-    work = GROWING[operation](table(dataset), Path())
-    return {
-        "seconds": best_time(work),
-        "megabytes": peak_megabytes(work),
-        "input megabytes": table(dataset).nbytes / 1e6,
-    }
-
-
-def growth_steps(runs: pd.DataFrame) -> pd.DataFrame:
-    """The factors by which time and memory grow from each table of `LADDERS` to the next."""
-    costs = runs.set_index(["dataset", "operation"])[["seconds", "megabytes"]]
-    steps = {
-        f"{small} to {large}": costs.loc[large] / costs.loc[small]
-        for ladder in LADDERS.values()
-        for small, large in pairwise(ladder)
-    }
-    return pd.concat(steps, names=["step"]).set_axis(["time", "memory"], axis=1)
-
-
-@experiment("32", dataset="20,000 x 10", timing=True)
-def pairwise_memory(dataset: str) -> Results:
-    """The peak resident memory of a process that clusters the table by the paper's procedure."""
-    code = (
-        "from rififi_lib import *; from rififi_lib.study.workloads import table; "
-        f"InseparabilityClustering(5, random_state=0).fit(table({dataset!r}))"
-    )
-    child, peak = psutil.Popen([sys.executable, "-c", code]), 0
-    while child.poll() is None:
-        peak = max(peak, child.memory_info().rss)
-        time.sleep(0.02)
-    if child.returncode:
-        raise ChildProcessError(f"Clustering {dataset} failed.")
-    return {"gigabytes": peak / 1e9}
+    return ms[list(DOORS)].assign(**fastest, **{"speed-up": fastest["peer"] / ms["array"]})

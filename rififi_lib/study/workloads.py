@@ -5,6 +5,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import parallel_config
 
+from ..tables.partitions import is_dask
 from .datasets import DATASETS, load
 
 Work = Callable[[], Any]
@@ -22,7 +24,8 @@ PEERS = {"scikit-learn": "sklearn", "isotree": "isotree", "coniferest": "conifer
 def table(name: str) -> Any:
     """A data set by name, or five Gaussian clusters named "ROWS x COLUMNS", with an optional last word.
 
-    "duplicates" rounds the values, "gaps" blanks a tenth, and "categories" makes half the columns text.
+    "duplicates" rounds the values, "gaps" blanks a tenth, and "categories" makes half the columns text, and
+    "skewed" takes the exponential.
     """
     if name in DATASETS:
         return load(name).X
@@ -34,6 +37,8 @@ def table(name: str) -> Any:
     rng.shuffle(X.view(f"V{X.strides[0]}").ravel())
     if variant == ["duplicates"]:
         return np.round(X / 4)
+    if variant == ["skewed"]:
+        return np.exp(X)
     if variant == ["gaps"]:
         return np.where(rng.random(X.shape) < 0.1, np.nan, X)
     if variant == ["categories"]:
@@ -47,6 +52,31 @@ def table(name: str) -> Any:
 def as_frame(X: np.ndarray) -> pd.DataFrame:
     """A frame with each column in its own array, as `read_csv` makes it."""
     return pd.DataFrame({f"x{column}": X[:, column].copy() for column in range(X.shape[1])}, copy=False)
+
+
+def as_dask(X: np.ndarray) -> Any:
+    return import_module("dask.array").from_array(X, chunks=(250_000, -1), name=False).persist()
+
+
+DOORS: dict[str, Callable[[Any], Any]] = {"array": lambda X: X, "frame": as_frame, "Dask": as_dask}
+
+
+def through(method: str, X: Any) -> Any:
+    """The table as `method` gets it: through one of our `DOORS`, or as it is for a peer."""
+    return DOORS.get(method, DOORS["array"])(X)
+
+
+def answer(method: Callable[[Any], Any], X: Any) -> Any:
+    return method(X).compute() if is_dask(X) else method(X)
+
+
+def can_take(method: str, dataset: str) -> bool:
+    """A table with categories is a frame already, Dask is for long tables, and coniferest knows no gaps."""
+    return not {
+        "frame": dataset.endswith("categories"),
+        "Dask": dataset not in ("1,000,000 x 10", "10,000,000 x 10"),
+        "coniferest": dataset.endswith("gaps"),
+    }.get(method)
 
 
 class PeerForest:

@@ -49,11 +49,11 @@ class Rows:
         """Consecutive rows: a view if the table already holds float64."""
         return self.values[start:stop].astype(np.float64, copy=False)
 
-    def take(self, indices: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
-        """A C-ordered copy of some rows."""
+    def take(self, rows: np.ndarray | slice, n_jobs: int | None = None) -> np.ndarray:
+        """Some rows in C order: a copy, unless they are a slice of such an array."""
         if isinstance(self.values, Columns):
-            return self.values.take(indices, n_jobs)
-        return np.ascontiguousarray(self.values[indices], dtype=np.float64)
+            return self.values.take(np.r_[rows], n_jobs)
+        return np.ascontiguousarray(self.values[rows], dtype=np.float64)
 
     def column(self, feature: int, rows: slice = slice(None)) -> np.ndarray:
         """One feature of consecutive rows."""

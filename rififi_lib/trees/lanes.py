@@ -2,11 +2,13 @@
 
 The compiler vectorises long plain loops by itself, but not loops of 8 or 32 steps. With lanes, `+`, `-`, `*`,
 `&`, `|`, `abs`, `min` and `max` work on every value at once, and `a <= b` gives an integer with a bit for
-each. LLVM maps them to whatever vector width the processor has. Nothing checks bounds.
+each. Arithmetic is for floats, `&` and `|` for integers. `min(a)` and `max(a)` reduce integer lanes to one
+value. LLVM maps all this to whatever vector width the processor has. Nothing checks bounds.
 """
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -90,13 +92,9 @@ def compress(_typing: Any, lanes: Lanes, _bits: Any) -> Any:
     """The lanes whose bits are set, moved to the front. The rest is undefined."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        vector, bits = arguments
-        chosen = builder.bitcast(
-            builder.trunc(bits, ir.IntType(lanes.width)), ir.VectorType(BIT, lanes.width)
-        )
-        return _call(
-            builder, "experimental.vector.compress", vector.type, vector, chosen, vector.type(ir.Undefined)
-        )
+        vector, bits = arguments[0], builder.trunc(arguments[1], ir.IntType(lanes.width))
+        chosen, rest = builder.bitcast(bits, ir.VectorType(BIT, lanes.width)), vector.type(ir.Undefined)
+        return _call(builder, "experimental.vector.compress", vector.type, vector, chosen, rest)
 
     # LLVM 22 makes code that crashes if it has to split this over two AVX-512 registers.
     return (lanes(lanes, types.int64), build) if lanes.width * lanes.dtype.bitwidth <= 512 else None
@@ -128,13 +126,10 @@ def _define_unary(name: Any, llvm_name: str, gives_lanes: bool) -> None:
 def _define(names: list[Any], build: Callable[[Any, Any, Any], Any], gives_bits: bool = False) -> None:
     """Give lanes an operation. Its second operand may be a number, which then stands in every lane."""
 
-    def typing(_context: Any) -> Any:
-        return lambda a, b: (
-            (types.int64 if gives_bits else a) if isinstance(a, Lanes) and fits(a, b) else None
-        )
-
-    def fits(a: Lanes, b: Any) -> bool:
-        return b == a or isinstance(b, types.Number)
+    def result_type(a: Any, b: Any) -> Any:
+        if isinstance(a, Lanes) and (b == a or isinstance(b, types.Number)):
+            return types.int64 if gives_bits else a
+        return None
 
     def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         (lanes, other), (a, b) = signature.args, arguments
@@ -147,7 +142,7 @@ def _define(names: list[Any], build: Callable[[Any, Any, Any], Any], gives_bits:
         return build(builder, a, b)
 
     for name in names:
-        extending.type_callable(name)(typing)
+        extending.type_callable(name)(lambda _context: result_type)
         extending.lower_builtin(name, Lanes, types.Any)(lowering)
 
 
@@ -156,8 +151,9 @@ def _compare(builder: Any, relation: str, a: Any, b: Any) -> Any:
     return (builder.icmp_signed if is_integer else builder.fcmp_ordered)(relation, a, b)
 
 
-def _as_bits(builder: Any, truths: Any) -> Any:
-    return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), ir.IntType(64))
+def _as_bits(relation: str, builder: Any, a: Any, b: Any) -> Any:
+    bits = builder.bitcast(_compare(builder, relation, a, b), ir.IntType(a.type.count))
+    return builder.zext(bits, ir.IntType(64))
 
 
 _define_unary(abs, "fabs", gives_lanes=True)
@@ -170,9 +166,5 @@ _define([operator.and_], ir.IRBuilder.and_)
 _define([operator.or_], ir.IRBuilder.or_)
 _define([min], lambda builder, a, b: builder.select(_compare(builder, "<", a, b), a, b))
 _define([max], lambda builder, a, b: builder.select(_compare(builder, ">", a, b), a, b))
-_define(
-    [operator.le], lambda builder, a, b: _as_bits(builder, _compare(builder, "<=", a, b)), gives_bits=True
-)
-_define(
-    [operator.ge], lambda builder, a, b: _as_bits(builder, _compare(builder, ">=", a, b)), gives_bits=True
-)
+_define([operator.le], partial(_as_bits, "<="), gives_bits=True)
+_define([operator.ge], partial(_as_bits, ">="), gives_bits=True)

@@ -59,9 +59,10 @@ def borrow(_typing: Any, arguments: Any) -> Any:
             value = builder.insert_value(value, borrowed, place)
         return value
 
-    return arguments(arguments), lambda context, builder, _, values: without_owner(
-        context, builder, arguments, *values
-    )
+    def build(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return without_owner(context, builder, arguments, values[0])
+
+    return arguments(arguments), build
 
 
 @intrinsic

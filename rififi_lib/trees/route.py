@@ -59,12 +59,12 @@ def _sweep(tile: np.ndarray, n_rows: int, nodes: np.ndarray, root: int, end: int
                 stack[top, row] = left_label if tile[column, row] < cut else right_label
         elif left_is_leaf:
             for row in range(n_rows):
-                if tile[column, row] < cut:
-                    stack[top, row] = left_label
+                from_right = stack[top, row]  # read first: few processors can store only some 16-bit lanes
+                stack[top, row] = left_label if tile[column, row] < cut else from_right
         elif right_is_leaf:
             for row in range(n_rows):
-                if tile[column, row] >= cut:
-                    stack[top, row] = right_label
+                from_left = stack[top, row]
+                stack[top, row] = from_left if tile[column, row] < cut else right_label
         else:
             for row in range(n_rows):
                 from_left, from_right = stack[above, row], stack[top, row]

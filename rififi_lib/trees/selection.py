@@ -42,7 +42,7 @@ def keep_between(keys: np.ndarray, n_keys: int, low: int, high: int) -> int:
 
 @inlined
 def limit_for(k: int, keys: np.ndarray, n_keys: int, low: int, high: int) -> int:
-    """The limit that admits k of at least so many keys from `low` to `high`. Each pass quarters that range."""
+    """The limit that admits k of at least so many keys from `low` to `high`. A pass quarters that range."""
     while True:
         step, a, b, c = (high - low >> 2) + 1, 0, 0, 0
         for first in range(0, n_keys, WIDTH):
