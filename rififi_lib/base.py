@@ -55,7 +55,7 @@ class TableEstimator(BaseEstimator):
         n_threads(self.n_jobs)  # small tables start no threads, and would let a bad n_jobs pass
         self._check_parameters()
         X, n_population = draw_sample(X) if is_dask(X) else (X, None)
-        for name in self._caches():
+        for name in filter(self._is_cache, list(vars(self))):
             delattr(self, name)
         self.encoding_, rows = learn_encoding(X, self.n_jobs, n_population)
         try:
@@ -66,11 +66,12 @@ class TableEstimator(BaseEstimator):
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name not in self._caches()}
+        state = dict(super().__getstate__())  # a copy, as another thread may be filling a cache
+        return {name: value for name, value in state.items() if not self._is_cache(name)}
 
-    def _caches(self) -> list[str]:
-        """What was derived from the fitted attributes for speed. It is not stored, so it may change."""
-        return [name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)]
+    def _is_cache(self, name: str) -> bool:
+        """Caches are derived from the fitted attributes for speed. They are never stored."""
+        return isinstance(getattr(type(self), name, None), cached_property)
 
     def _check_parameters(self) -> None:
         raise NotImplementedError

@@ -112,3 +112,6 @@ def check_model(model: Any) -> None:
         _expect(model.profiles_, "low middle high sd", np.float64, (model.n_clusters_, n_features))
         _expect(model.overall_, "low middle high sd", np.float64, (1, n_features))
         _require(model.farthest_ > 0, "units")
+        shapes = [(len(model.encoding_.features[j].categories) + 2,) for j in model.categorical_]
+        _require([each.shape for each in model.rarity_] == shapes, "rarities")
+        _require([each.shape for each in model.allowance_] in (shapes, []), "allowances")

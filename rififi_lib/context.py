@@ -111,8 +111,7 @@ class ContextualDetector(Detector):
         self.references_ = find_references(sample, units, self.n_clusters, rng, self.n_jobs)
         comparison = compare_all(sample, self.references_, self.n_jobs, in_detail=False)
         self.farthest_ = learn_cutoff(comparison.distance, sample, self.references_, rng, self.n_jobs)
-        distances = comparison.distance / self.farthest_
-        self.allowance_ = [learn_allowance(features[j], sample[:, j], distances) for j in self.categorical_]
+        self.allowance_ = self._learn_allowances(sample, comparison.distance / self.farthest_)
         self._learn_profiles(sample, self._assess(sample, comparison).score, comparison.cluster)
 
         scores, clusters = self._score_and_place(rows)
@@ -128,6 +127,13 @@ class ContextualDetector(Detector):
         forest = RIFIFI(random_state=rng.integers(2**31 - 1), n_jobs=self.n_jobs)
         scores = forest.fit(filled).anomaly_score(filled)
         return scores <= np.quantile(scores, CORE_SHARE)
+
+    def _learn_allowances(self, sample: np.ndarray, distances: np.ndarray) -> list[np.ndarray]:
+        def measure(values: np.ndarray) -> np.ndarray:
+            return compare_all(values, self.references_, 1).distance / self.farthest_
+
+        features = self.encoding_.features
+        return [learn_allowance(features[j], j, sample, distances, measure) for j in self.categorical_]
 
     def _learn_profiles(self, sample: np.ndarray, scores: np.ndarray, clusters: np.ndarray) -> None:
         """Describe the clusters by their regular rows. A cluster of anomalies is dropped."""

@@ -69,7 +69,7 @@ def _pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if type(value) not in CLASSES.values():
         raise TypeError(f"A {type(value).__name__} in the model cannot be saved.")
     if isinstance(value, TableEstimator):
-        fields = {key: each for key, each in vars(value).items() if not key.startswith("_")}
+        fields = {key: each for key, each in value.__getstate__().items() if not key.startswith("_")}
     else:  # most of a wide table's features are a name and defaults
         defaults = value._field_defaults
         fields = {key: each for key, each in value._asdict().items() if each is not defaults.get(key, value)}

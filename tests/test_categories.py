@@ -27,3 +27,12 @@ def test_a_common_category_is_not_flagged_whole_but_its_odd_rows_are(seed):
     assert (model.predict(sofas) == -1).mean() < 0.25
     assert (model.predict(sofas.assign(weight=400)) == -1).all()
     assert (model.predict(sofas.assign(kind="pen")) == -1).all()
+
+
+@pytest.mark.parametrize(("spread", "shift"), [(5, 0), (50, 0), (50, 50)])
+def test_a_common_category_of_gross_or_scattered_faults_is_not_excused(spread, shift):
+    rng = np.random.default_rng(0)
+    is_faulty, X = rng.random(2000) < 0.05, rng.normal(size=(2000, 4))
+    X[is_faulty] = spread * X[is_faulty] + shift
+    table = pd.DataFrame(X).assign(status=np.where(is_faulty, "fault", "ok"))
+    assert (ContextualDetector(random_state=0).fit_predict(table)[is_faulty] == -1).mean() > 0.9

@@ -11,6 +11,8 @@ from scipy import sparse, stats
 from sklearn.utils.estimator_checks import check_estimator
 
 from rififi_lib import RIFIFI, ContextualDetector, LeafClustering
+from rififi_lib.tables.rows import _count_unusable
+from rififi_lib.trees.memory import flatten
 
 DETECTORS = [RIFIFI, ContextualDetector]
 ESTIMATORS = [*DETECTORS, LeafClustering]
@@ -213,3 +215,11 @@ def test_unusable_input_is_refused_with_its_cause(kind, X, cause):
     for method in (kind().fit, fitted.predict):
         with pytest.raises((ValueError, TypeError), match=cause):
             method(X)
+
+
+@estimators
+def test_sliding_windows_give_the_answers_of_their_copy(kind):
+    series = np.append(gaussian(700, 1), np.full(9000, np.inf))  # what lies behind them must not be read
+    windows = np.lib.stride_tricks.sliding_window_view(series[:700], 12)
+    np.testing.assert_array_equal(fit_and_answer(kind, windows), fit_and_answer(kind, windows.copy()))
+    np.testing.assert_array_equal(_count_unusable(*flatten(windows), *windows.shape), [0, 0])

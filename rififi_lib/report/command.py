@@ -63,8 +63,13 @@ def _as_page(notebook: Any, title: str) -> str:
 def _as_html(cell: Any) -> str:
     if cell.cell_type == "markdown":
         return str(mistune.html(cell.source))
-    shown = (output.data for output in cell.outputs if "data" in output)
-    return "\n".join(data.get("text/html") or FIGURE.format(data["image/png"]) for data in shown)
+    return "\n".join(_output_as_html(output.data) for output in cell.outputs if "data" in output)
+
+
+def _output_as_html(data: dict[str, str]) -> str:
+    if "image/png" in data:
+        return FIGURE.format(data["image/png"])
+    return data.get("text/html") or f"<pre>{escape(data.get('text/plain', ''))}</pre>"
 
 
 def _publish(folder: Path, out: Path) -> None:

@@ -79,17 +79,19 @@ class Rows:
 
     def checked(self, start: int, stop: int) -> np.ndarray:
         """A block with its gaps. Infinite values are refused."""
-        block = self.block(start, stop)
-        if _count_unusable(*flatten(block), *block.shape)[1]:
-            self.refuse_infinite(block)
+        self._check(block := self.block(start, stop))
         return block
 
     def filled(self, block: np.ndarray, fill: np.ndarray) -> np.ndarray:
         """A block with each column's `fill` in its gaps. Infinite values are refused."""
+        return np.where(np.isnan(block), fill, block) if self._check(block) else block
+
+    def _check(self, block: np.ndarray) -> int:
+        """Refuse infinite values, and count the gaps."""
         n_gaps, n_infinite = _count_unusable(*flatten(block), *block.shape)
         if n_infinite:
             self.refuse_infinite(block)
-        return np.where(np.isnan(block), fill, block) if n_gaps else block
+        return int(n_gaps)
 
     def refuse_infinite(self, block: np.ndarray) -> None:
         for column in np.flatnonzero((np.abs(block) > LARGEST_VALUE).any(axis=0)):

@@ -7,10 +7,10 @@ import numpy as np
 from .lanes import count_bits, greater, lesser, load
 from .layout import CUT, DENSE, DEPTH_LIMIT, ISOLATION, Trees
 from .memory import borrow, plain
+from .selection import WIDTH
 from .threads import inlined, kernel, map_blocks
 
 TREES_PER_BLOCK = 25
-STEP = 32  # values counted at once
 
 
 class Rule(NamedTuple):
@@ -21,14 +21,14 @@ class Rule(NamedTuple):
     max_depth: int  # h
 
 
-class Search(NamedTuple):
+class Workspace(NamedTuple):
     """Working space for one node's search for a cut."""
 
     half_width: np.ndarray  # (n_columns,) of the margin in this tree
     candidates: np.ndarray  # (n_columns,) the columns that are not exhausted come first
     n_untested: np.ndarray  # (n_columns,) -1 until the node has looked at the column
     untested: np.ndarray  # (n_columns, most intervals, 2) in ascending order
-    values: np.ndarray  # (n_columns, Ψ + STEP) the node's values, side by side so that counting is vectorised
+    values: np.ndarray  # (n_columns, Ψ + WIDTH) the node's values, side by side for counting
 
 
 @inlined
@@ -78,15 +78,15 @@ def _find_ranges(X: np.ndarray, rows: np.ndarray, low: np.ndarray, high: np.ndar
 
 
 @inlined
-def _look_at(X: np.ndarray, rows: np.ndarray, column: int, search: Search) -> None:
+def _look_at(X: np.ndarray, rows: np.ndarray, column: int, space: Workspace) -> None:
     """Gather the node's values on a column, and mark their whole range as untested."""
     low, high = np.inf, -np.inf
     for place in range(len(rows)):
         x = X[np.uint64(rows[place]), column]
-        search.values[column, place] = x
+        space.values[column, place] = x
         low, high = lesser(x, low), greater(x, high)
-    search.untested[column, 0, 0], search.untested[column, 0, 1] = low, high
-    search.n_untested[column] = low < high
+    space.untested[column, 0, 0], space.untested[column, 0, 1] = low, high
+    space.n_untested[column] = low < high
 
 
 @inlined
@@ -94,8 +94,8 @@ def _is_crowded(values: np.ndarray, n_values: int, low: float, high: float, most
     """Whether more than `most` of the first `n_values` lie from `low` to `high`."""
     crowd = first = 0
     while first < n_values and crowd <= most:
-        some, present = load(values, first, STEP), (1 << min(n_values - first, STEP)) - 1
-        crowd, first = crowd + count_bits((some >= low) & (some <= high) & present), first + STEP
+        some, present = load(values, first, WIDTH), (1 << min(n_values - first, WIDTH)) - 1
+        crowd, first = crowd + count_bits((some >= low) & (some <= high) & present), first + WIDTH
     return crowd > most
 
 
@@ -130,10 +130,10 @@ def _mark_tested(untested: np.ndarray, n_intervals: int, low: float, high: float
 
 @inlined
 def _find_cut(
-    X: np.ndarray, rows: np.ndarray, rule: Rule, search: Search, state: np.ndarray
+    X: np.ndarray, rows: np.ndarray, rule: Rule, space: Workspace, state: np.ndarray
 ) -> tuple[int, float]:
     """A column and a value with few rows in the margin around it; column -1 if every column is exhausted."""
-    half_width, candidates, n_untested, _, values = search
+    half_width, candidates, n_untested, _, values = space
     n_candidates = len(candidates)
     for column in range(n_candidates):
         candidates[column], n_untested[column] = column, -1
@@ -141,9 +141,9 @@ def _find_cut(
         place = int(uniform(state) * n_candidates)
         column = candidates[place]
         if n_untested[column] < 0:
-            _look_at(X, rows, column, search)
+            _look_at(X, rows, column, space)
         if n_untested[column]:
-            untested = search.untested[column]
+            untested = space.untested[column]
             value = _draw_untested(untested, n_untested[column], uniform(state))
             low, high = value - half_width[column], value + half_width[column]
             most = rule.density_threshold * rule.margin[column] * len(rows)
@@ -172,12 +172,12 @@ def _grow_trees(
     subsamples: np.ndarray,
     states: np.ndarray,
     rule: Rule,
-    search: Search,
+    space: Workspace,
     low: np.ndarray,
     high: np.ndarray,
     trees: Trees,
 ) -> None:
-    X, subsamples, states, rule, search = borrow((X, subsamples, states, rule, search))
+    X, subsamples, states, rule, space = borrow((X, subsamples, states, rule, space))
     pending = np.empty((subsamples.shape[1], 4), np.int64)  # right children: first row, end, depth, parent
     node = 0
     for tree in range(len(subsamples)):
@@ -186,18 +186,18 @@ def _grow_trees(
             lowest, highest = low[tree, column], high[tree, column]
             # A margin narrower than the floats' spacing would mark nothing as tested, and never end.
             spacing = max(-lowest, highest) * 2.0**-52 + 5e-324
-            search.half_width[column] = max(rule.margin[column] / 2 * (highest - lowest), spacing)
+            space.half_width[column] = max(rule.margin[column] / 2 * (highest - lowest), spacing)
         root, n_pending = node, 0
         first, end, depth = 0, subsamples.shape[1], 0
         while True:
             rows = subsamples[tree, first:end]
             column, value = -1, 0.0
             if len(rows) > 1 and depth < rule.max_depth:
-                column, value = _find_cut(X, rows, rule, search, states[tree])
+                column, value = _find_cut(X, rows, rule, space, states[tree])
             trees.size[node], trees.depth[node] = len(rows), depth
             if column >= 0:
                 trees.kind[node], trees.column[node], trees.threshold[node] = CUT, column, value
-                middle = first + _partition(rows, search.values[column], value)
+                middle = first + _partition(rows, space.values[column], value)
                 child = pending[n_pending]
                 child[0], child[1], child[2], child[3] = middle, end, depth + 1, node
                 end, depth, n_pending, node = middle, depth + 1, n_pending + 1, node + 1
@@ -247,14 +247,14 @@ def grow_forest(
         dtypes = (np.uint32, np.float64, np.uint32, np.int32, np.int32, np.int8)
         nodes = [np.empty((end - first) * most_nodes, dtype) for dtype in dtypes]
         trees = Trees(np.zeros(end - first + 1, np.int64), *nodes)
-        search = Search(
+        space = Workspace(
             np.empty(n_columns),
             np.empty(n_columns, np.uint32),  # unsigned, to skip wrap-around checks
             np.empty(n_columns, np.int64),
             np.empty((n_columns, most_intervals, 2)),
-            np.empty((n_columns, n_samples + STEP)),
+            np.empty((n_columns, n_samples + WIDTH)),
         )
-        _grow_trees(X, subsamples[block], states[block], rule, search, low[block], high[block], trees)
+        _grow_trees(X, subsamples[block], states[block], rule, space, low[block], high[block], trees)
         return Trees(np.diff(trees.start), *(field[: trees.start[-1]].copy() for field in nodes))
 
     blocks = map_blocks(grow_block, n_trees, TREES_PER_BLOCK, n_jobs)

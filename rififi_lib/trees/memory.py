@@ -18,9 +18,12 @@ def plain(array: np.ndarray) -> np.ndarray:
 
 
 def flatten(X: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
-    """The memory under `X` and its strides, so that one compiled kernel serves C and Fortran order."""
+    """The memory under `X` and its strides, so that one compiled kernel serves C and Fortran order.
+
+    The strides are (n_columns, 1), or (1, at least n_rows). Any other layout is copied into the first.
+    """
     row_step, column_step = X.strides[0] // 8, X.strides[1] // 8
-    if len(X) == 1 or X.flags.c_contiguous or row_step != 1 or column_step < 1 or not X.flags.aligned:
+    if len(X) == 1 or X.flags.c_contiguous or row_step != 1 or column_step < len(X) or not X.flags.aligned:
         return plain(X).reshape(-1), (X.shape[1], 1)
     extent = len(X) + (X.shape[1] - 1) * column_step
     return np.lib.stride_tricks.as_strided(X, (extent,), (8,), writeable=False), (1, column_step)

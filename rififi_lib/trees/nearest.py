@@ -14,7 +14,7 @@ from .threads import inlined, kernel
 
 FARTHEST = 1e30  # in spreads; sums of such values still fit in float32
 MOST_REFERENCES = 2048
-PLACE_BITS = MOST_REFERENCES - 1
+PLACE_MASK = MOST_REFERENCES - 1
 NO_KEY = 2**31 - 1
 NO_KEYS = np.full(WIDTH, NO_KEY, np.int32)
 
@@ -49,7 +49,7 @@ def arrange(columns: np.ndarray, cluster: np.ndarray) -> Blocks:
 
 @inlined
 def _keys(distances: Any, places: np.ndarray, first: int) -> Any:
-    return as_integers(distances) & ~PLACE_BITS | load(places, first, WIDTH)
+    return as_integers(distances) & ~PLACE_MASK | load(places, first, WIDTH)
 
 
 @inlined
@@ -71,32 +71,41 @@ def _keys_of_block(row: np.ndarray, cap: np.ndarray, blocks: Blocks, block: int)
 
 
 @inlined
+def _keep_nearest(k: int, keys: np.ndarray, n_keys: int, lowest: Any, limit: int) -> tuple[int, int]:
+    """Keep the k lowest keys, or all if there are fewer. Give their number and the limit that admits them.
+
+    `lowest` is the lowest key that each lane has held, so its largest admits WIDTH keys: a quick first cut.
+    """
+    close(keys, n_keys)
+    if k <= WIDTH or count_up_to(keys, n_keys, max(lowest)) >= k:
+        limit = min(limit, max(lowest))
+    n_keys = keep_between(keys, n_keys, 0, limit)
+    if n_keys < k:
+        return n_keys, limit
+    limit = limit_for(k, keys, n_keys, min(lowest), limit)
+    return keep_between(keys, n_keys, 0, limit), limit
+
+
+@inlined
 def _search(row: np.ndarray, cap: np.ndarray, blocks: Blocks, k: int, keys: np.ndarray) -> int:
     """Leave the keys of the k nearest references at the front of `keys`, and return the very lowest key."""
     boxes, lowest = _keys_of_boxes(row, cap, blocks), load(NO_KEYS, 0, WIDTH)
-    unread, chosen = boxes <= NO_KEY - 1, 1 << (min(boxes) & PLACE_BITS)
-    n_keys, nearest, limit = 0, 0, NO_KEY - 1
-    while chosen:  # the nearest group, then all that can hold a reference nearer than its k-th
-        unread &= ~chosen
-        while chosen:
-            group, chosen = first_bit(chosen), chosen & (chosen - 1)
-            for block in range(blocks.start[group], blocks.start[group + 1]):
-                some = _keys_of_block(row, cap, blocks, block)
-                store(keys, n_keys, some)
-                lowest, n_keys = min(lowest, some), n_keys + WIDTH
-        close(keys, n_keys)
-        nearest = min(lowest)
-        n_wanted = k + (nearest <= PLACE_BITS)  # at distance zero: a reference must not be its own neighbour
-        if n_wanted <= WIDTH or count_up_to(keys, n_keys, max(lowest)) >= n_wanted:
-            limit = min(limit, max(lowest))  # which admits a key from every lane
-        n_keys = keep_between(keys, n_keys, 0, limit)
-        if n_keys >= n_wanted:
-            limit = limit_for(n_wanted, keys, n_keys, nearest, limit)
-            n_keys = keep_between(keys, n_keys, 0, limit)
-        chosen = unread & (boxes <= limit | PLACE_BITS)
-    if n_keys > k:
-        keep_between(keys, n_keys, nearest + 1, limit)
-    return nearest
+    n_keys, limit = 0, NO_KEY - 1
+    unread, next_groups = boxes <= limit, 1 << (min(boxes) & PLACE_MASK)  # sets of groups, as bits
+    while next_groups:  # the nearest group first, then all that can hold a reference nearer than its k-th
+        group = first_bit(next_groups)
+        unread, next_groups = unread ^ (1 << group), next_groups ^ (1 << group)
+        for block in range(blocks.start[group], blocks.start[group + 1]):
+            some = _keys_of_block(row, cap, blocks, block)
+            store(keys, n_keys, some)
+            lowest, n_keys = min(lowest, some), n_keys + WIDTH
+        if not next_groups:
+            is_a_reference = min(lowest) <= PLACE_MASK  # at distance zero
+            n_keys, limit = _keep_nearest(k + is_a_reference, keys, n_keys, lowest, limit)
+            next_groups = unread & (boxes <= (limit | PLACE_MASK))
+    if n_keys > k:  # a reference must not be its own neighbour
+        keep_between(keys, n_keys, min(lowest) + 1, limit)
+    return int(min(lowest))
 
 
 @inlined
@@ -106,7 +115,7 @@ def _sum_differences(
     for first in range(0, rows.shape[1], STEP):
         total, values, most = load(ZEROS, 0, STEP), load(row, first, STEP), load(cap, first, STEP)
         for key in keys:
-            total += min(abs(load(rows, (key & PLACE_BITS) * rows.shape[1] + first, STEP) - values), most)
+            total += min(abs(load(rows, (key & PLACE_MASK) * rows.shape[1] + first, STEP) - values), most)
         store(sums, first, total)
 
 
@@ -123,7 +132,7 @@ def _compare_rows(
         for j in range(n_features):
             row[j] = lesser(greater((raw[j] - centre[j]) / spread[j], -FARTHEST), FARTHEST)
             cap[j] = np.float32(0) if np.isnan(raw[j]) else caps[j]
-        cluster = out.cluster[i] = references.cluster[_search(row, cap, blocks, k, keys) & PLACE_BITS]
+        cluster = out.cluster[i] = references.cluster[_search(row, cap, blocks, k, keys) & PLACE_MASK]
         _sum_differences(row, cap, blocks.rows, keys[:k], sums)
         total, largest, kept = 0.0, 0.0, min(i, len(out.differences) - 1)
         for j in range(n_features):
@@ -132,7 +141,7 @@ def _compare_rows(
             total, largest = total + difference, greater(difference, largest)
         out.distance[i] = total + largest
         for n in range(k):
-            out.neighbours[kept, n] = keys[n] & PLACE_BITS
+            out.neighbours[kept, n] = keys[n] & PLACE_MASK
 
 
 @kernel

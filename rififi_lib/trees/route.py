@@ -73,21 +73,22 @@ def _sweep(tile: np.ndarray, n_rows: int, nodes: np.ndarray, root: int, end: int
 
 @inlined
 def _walk(tile: np.ndarray, n_rows: int, nodes: np.ndarray, root: int, stack: np.ndarray) -> None:
-    """Move the rows down one level at a time. ``stack[1]`` lists those that have not reached a leaf."""
+    """Move the rows down one level at a time, until each has reached a leaf."""
+    reached, moving = borrow(stack)[0], borrow(stack)[1]
     for row in range(n_rows):
-        stack[0, row], stack[1, row] = 0, row
+        reached[row], moving[row] = 0, row
     n_moving = np.uint64(n_rows)
     while n_moving:
         n_moved, n_moving = n_moving, np.uint64(0)
         for place in range(n_moved):
-            at = np.uint32(stack[1, place])
-            node = np.uint32(root + stack[0, at])
+            at = np.uint32(moving[place])
+            node = np.uint32(root + reached[at])
             goes_right = tile[np.uint32(nodes[node, COLUMN]), at] >= nodes[node, RANK]
             child = nodes[node, np.uint32(LEFT + goes_right)]  # a branch would often be mispredicted
-            stack[0, at], stack[1, n_moving] = child - root, at
+            reached[at], moving[n_moving] = child - root, at
             n_moving += np.uint64(child != node)
     for row in range(n_rows):
-        stack[0, row] = nodes[np.uint32(root + stack[0, row]), LABEL]
+        stack[0, row] = nodes[np.uint32(root + reached[row]), LABEL]
 
 
 @kernel
@@ -139,12 +140,10 @@ def _mark_far(
         for row in range(n_rows if any_outside else 0):
             if (tile[column, row] < low) | (tile[column, row] >= high):
                 x = values[row * strides[0] + column * strides[1]]
+                if not listed[row]:
+                    far[row], listed[row], far_rows[n_far], n_far = False, True, row, n_far + 1
                 for tree in range(far.shape[1]):
-                    beyond = (x < fences.low[column, tree]) | (x > fences.high[column, tree])
-                    far[row, tree] = beyond | (far[row, tree] & listed[row])
-                far_rows[n_far] = row
-                n_far += not listed[row]
-                listed[row] = True
+                    far[row, tree] |= (x < fences.low[column, tree]) | (x > fences.high[column, tree])
     return n_far
 
 
@@ -161,7 +160,7 @@ def _total_labels(
 ) -> None:
     ranks, nodes = borrow((ranks, nodes))
     stack, n_trees, width = _new_stack(ranks), len(start) - 1, ranks.shape[2]
-    far, far_rows = np.empty((width, n_trees), np.bool_), np.empty(width + 1, np.uint32)
+    far, far_rows = np.empty((width, n_trees), np.bool_), np.empty(width, np.uint32)
     for number in range(len(ranks)):
         tile, first = ranks[number], number * TILE_ROWS
         total = totals[first : first + TILE_ROWS]
@@ -170,11 +169,10 @@ def _total_labels(
         )
         for tree in range(n_trees):
             _descend(tile, len(total), nodes, start[tree], start[tree + 1], stack)
-            for row in range(len(total)):
-                total[row] += stack[0, row]
-            for place in range(n_far):
-                far_row = far_rows[place]
-                total[far_row] -= far[far_row, tree] * (stack[0, far_row] - 1)
+            for row in far_rows[:n_far]:
+                stack[0, row] -= far[row, tree] * (stack[0, row] - 1)  # to 1, without a branch
+            for place in range(len(total)):
+                total[place] += stack[0, place]
 
 
 class Router:

@@ -18,11 +18,8 @@ import numba
 
 Result = TypeVar("Result")
 
-# numba's disk cache sees edits only to a kernel's own file. These are the others that kernels may draw on.
-_SHARED = [
-    Path(__file__).with_name(f"{name}.py") for name in ("graph", "lanes", "layout", "memory", "selection")
-]
-_SHARED_VERSION = zlib.crc32(b"".join(path.read_bytes() for path in _SHARED))
+# numba's disk cache sees edits only to a kernel's own file, but kernels also draw on this folder's.
+_VERSION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -30,7 +27,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 
     A kernel must not return a tuple of arrays: numba crashes if Ctrl-C arrives while it builds one.
     """
-    function.__qualname__ += f"_{_SHARED_VERSION:x}"  # the cache files are named after it
+    function.__qualname__ += f"_{_VERSION:x}"  # the cache files are named after it
     return numba.njit(function, nogil=True, cache=True, error_model="numpy", **options)
 
 
