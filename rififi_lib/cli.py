@@ -28,6 +28,8 @@ def _download(args: argparse.Namespace) -> None:
 
 def _report(args: argparse.Namespace) -> None:
     gc.disable()  # searching the objects of so many packages for garbage would take a third of the time
+    # jsonschema builds this optional parser of web addresses on import, in over half a second, unasked.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from .report.command import report
 
     print(f"Open {report(**{name: value for name, value in vars(args).items() if name != 'run'})}")

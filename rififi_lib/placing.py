@@ -67,14 +67,25 @@ class Placer:
 
     def assign(self, X: np.ndarray) -> np.ndarray:
         gaps = np.isnan(X)
-        routed = np.where(gaps, 0.0, X) if (has_gaps := gaps.any()) else X
-        first, *others = self.by_label.find_labels(routed).T
-        doubts = [first != other for other in others] + ([gaps.any(axis=1)] if has_gaps else [])
-        labels, doubtful = first.astype(np.int64), np.flatnonzero(np.any(doubts, axis=0))
-        if len(doubtful):
-            candidates = self.by_point.find_labels(routed[doubtful])
-            labels[doubtful] = _nearest_labels(plain(X[doubtful]), candidates, self.landmarks)
+        if not gaps.any():
+            return self._by_leaves(X)
+        labels, has_gap = np.empty(len(X), np.int64), gaps.any(axis=1)
+        labels[~has_gap], labels[has_gap] = self._by_leaves(X[~has_gap]), self._by_scan(X[has_gap])
         return labels
+
+    def _by_leaves(self, X: np.ndarray) -> np.ndarray:
+        first, *others = self.by_label.find_labels(X).T
+        labels, doubtful = first.astype(np.int64), np.flatnonzero(np.any(first != others, axis=0))
+        if len(doubtful):
+            X = plain(X[doubtful])
+            labels[doubtful] = _nearest_labels(X, self.by_point.find_labels(X), self.landmarks)
+        return labels
+
+    def _by_scan(self, X: np.ndarray) -> np.ndarray:
+        """The candidates for a row with gaps are one from the first tree and the nearest scanned point."""
+        routed = self.by_point.find_labels(np.where(np.isnan(X), 0.0, X), np.empty((len(X), 1), np.int32))
+        scanned = _nearest_scanned(X := plain(X), self.landmarks)
+        return _nearest_labels(X, np.column_stack([routed, scanned]), self.landmarks)
 
 
 def placing_trees(
@@ -110,29 +121,27 @@ def _nearest_of(x: np.ndarray, known: Landmarks, rows: np.ndarray, nearest: int)
     return nearest
 
 
-@inlined
-def _nearest_scanned(x: np.ndarray, known: Landmarks, distances: np.ndarray) -> int:
-    distances[:] = 0
-    for column in range(len(x)):
-        value, scale = x[column], known.scale[column]
-        for row in range(len(distances)):
-            distances[row] += _squared(value - known.scanned[column, row], scale)
-    return int(distances.view(np.int64).argmin())  # as integers they sort alike, with no test for NaN
+@kernel
+def _nearest_scanned(X: np.ndarray, known: Landmarks) -> np.ndarray:
+    found, distances = np.empty(len(X), np.int32), np.empty(known.scanned.shape[1])
+    for row in range(len(X)):
+        distances[:] = 0
+        for column in range(X.shape[1]):
+            value, scale = X[row, column], known.scale[column]
+            for point in range(len(distances)):
+                distances[point] += _squared(value - known.scanned[column, point], scale)
+        found[row] = distances.view(np.int64).argmin()  # as integers they sort alike, with no test for NaN
+    return found
 
 
 @kernel
 def _nearest_labels(X: np.ndarray, candidates: np.ndarray, known: Landmarks) -> np.ndarray:
-    """The label of the nearest point that each row's candidates lead to. `candidates` is used up."""
+    """The label of the nearest point among each row's nearest candidate and that one's neighbours."""
     X, candidates, known = borrow((X, candidates, known))
-    found, distances = np.empty(len(X), np.int64), np.empty(known.scanned.shape[1])
+    found = np.empty(len(X), np.int64)
     for row in range(len(X)):
-        x, has_gap = X[row], False
-        for value in x:
-            has_gap |= np.isnan(value)
-        if has_gap:
-            candidates[row, 1:] = _nearest_scanned(x, known, distances)
-        nearest = _nearest_of(x, known, candidates[row, 1:], candidates[row, 0])
+        nearest = _nearest_of(X[row], known, candidates[row, 1:], candidates[row, 0])
         if known.on_border[nearest]:
-            nearest = _nearest_of(x, known, known.neighbours[nearest], nearest)
+            nearest = _nearest_of(X[row], known, known.neighbours[nearest], nearest)
         found[row] = known.labels[nearest]
     return found

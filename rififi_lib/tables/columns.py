@@ -137,7 +137,7 @@ class Columns:
         def copy(start: int, stop: int) -> None:
             _copy_rows(self.layout, rows[start:stop], out[start:stop])
 
-        map_blocks(copy, len(rows), max(256, TAKEN_VALUES // self.shape[1]), n_jobs)
+        map_blocks(copy, len(rows), max(1024, TAKEN_VALUES // self.shape[1]), n_jobs)
         return self._with_converted(out, rows)
 
     def column(self, place: int, rows: slice | np.ndarray) -> np.ndarray:

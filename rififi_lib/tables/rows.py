@@ -106,4 +106,4 @@ class Rows:
             return results
         if results.ndim == 1:
             return pd.Series(results, self.index, name=name, copy=False)
-        return pd.DataFrame(results, self.index, copy=False).rename_axis(columns=name)
+        return pd.DataFrame(results, self.index, pd.RangeIndex(results.shape[1], name=name), copy=False)

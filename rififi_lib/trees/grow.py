@@ -10,7 +10,7 @@ from .memory import borrow, plain
 from .selection import WIDTH
 from .threads import inlined, kernel, map_blocks
 
-TREES_PER_BLOCK = 25
+TREES_PER_BLOCK, ROWS_PER_BLOCK = 25, 40_000  # at most, so that the threads end at about the same time
 
 
 class Rule(NamedTuple):
@@ -257,7 +257,7 @@ def grow_forest(
         _grow_trees(X, subsamples[block], states[block], rule, space, low[block], high[block], trees)
         return Trees(np.diff(trees.start), *(field[: trees.start[-1]].copy() for field in nodes))
 
-    blocks = map_blocks(grow_block, n_trees, TREES_PER_BLOCK, n_jobs)
+    blocks = map_blocks(grow_block, n_trees, min(TREES_PER_BLOCK, ROWS_PER_BLOCK // n_samples + 1), n_jobs)
     n_nodes, *nodes = (np.concatenate(field) for field in zip(*blocks, strict=True))
     return Trees(np.concatenate([[0], n_nodes.cumsum()]), *nodes), low, high
 

@@ -114,7 +114,7 @@ def _find_labels(ranks: np.ndarray, start: np.ndarray, nodes: np.ndarray, labels
     stack = _new_stack(ranks)
     for tile in range(len(ranks)):
         found = labels[tile * TILE_ROWS :][:TILE_ROWS]
-        for tree in range(len(start) - 1):
+        for tree in range(labels.shape[1]):
             _descend(ranks[tile], len(found), nodes, start[tree], start[tree + 1], stack)
             for row in range(len(found)):
                 found[row, tree] = stack[0, row]
@@ -200,7 +200,7 @@ class Router:
         self.dtype = np.dtype(np.int16 if largest < 2**15 else np.int32)
 
     def find_labels(self, X: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        """Each row's label in each tree: int32 of shape (n_rows, n_trees)."""
+        """Each row's label in each tree, as int32 of shape (n_rows, n_trees); fewer if `out` has fewer."""
         out = np.empty((len(X), len(self.start) - 1), np.int32) if out is None else out
         _find_labels(rank(*flatten(X), len(X), self.ladder, self.dtype), self.start, self.nodes, out)
         return out
