@@ -18,6 +18,6 @@ def plot_speed_ups(speed_ups: pd.Series, goals: list[float], ax: Axes | None = N
         ax.axvline(goal, color=GREY, lw=1, ls=dashes, zorder=0, label=f"{goal}× faster")
     plain_log_axis(ax, "x")
     ax.set(xlabel="times faster than the fastest peer", ylim=(len(speed_ups) - 0.4, -0.6))
-    ax.set_xlim(min(0.9, speed_ups.min() / 1.5), speed_ups.max() * 2)
+    ax.set_xlim(min(0.9, speed_ups.min() / 1.5), speed_ups.max() * 4)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
