@@ -159,11 +159,12 @@ class RIFIFI(Detector):
         whole, has_gaps = rows.as_array(), self.encoding_.n_gaps.any()
         if whole is not None and not has_gaps:
             return whole, subsamples
-        wanted, places = subsamples.ravel(), np.arange(subsamples.size).reshape(subsamples.shape)
         if len(rows) <= subsamples.size:
             wanted, places = np.arange(len(rows)), subsamples
         elif len(rows.names) >= 32:  # with many columns, reading the rows in order repays the sorting
             wanted, places = np.unique(subsamples, return_inverse=True)
+        else:
+            wanted, places = subsamples.ravel(), np.arange(subsamples.size).reshape(subsamples.shape)
         sample = rows.take(wanted, self.n_jobs)
         return rows.filled(sample, self.encoding_.fill) if has_gaps else sample, places
 

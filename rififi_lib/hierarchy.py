@@ -82,6 +82,7 @@ def merge(links: Graph) -> Merges:
     n = len(links.start) - 1
     pair, size = np.empty((2, n - 1, 2), np.int64)
     merges = Merges(pair, size, np.empty((n - 1, N_WEIGHTS)), np.empty(n - 1), np.empty(n, np.int64))
+    # `degree` holds these sums too, but rounded otherwise, which would renumber clusters of equal size.
     volume = np.add.reduceat(links.weights[:, STRENGTH], links.start[:-1])
     merge_groups(links, volume, smallest_cluster(n), merges)
     return merges

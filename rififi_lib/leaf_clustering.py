@@ -82,12 +82,10 @@ class LeafClustering(ClusterMixin, TableEstimator):
         return Placer(self.clusters_)
 
     def _assign(self, rows: Rows) -> np.ndarray:
-        labels, placer = np.zeros(len(rows), np.int64), self._placer
+        labels, placer = np.empty(len(rows), np.int64), self._placer
 
         def assign(start: int, stop: int) -> None:
-            block = rows.checked(start, stop)
-            if self.n_clusters_ > 1:
-                labels[start:stop] = placer.assign(block)
+            labels[start:stop] = placer.assign(rows.checked(start, stop))
 
         rows.map(assign, self.n_jobs)
         return labels

@@ -52,7 +52,8 @@ class Placer:
     """Gives a row the label on which the points in its leaves agree, or else that of the nearest point."""
 
     def __init__(self, clusters: Clusters) -> None:
-        self.clusters, labels = clusters, clusters.labels[clusters.tenant].astype(np.int32)
+        self.clusters, self.n_clusters = clusters, clusters.n_clusters
+        labels = clusters.labels[clusters.tenant].astype(np.int32)
         self.by_label = Router(clusters.trees, labels, len(clusters.scale))  # which needs few of the cuts
 
     @cached_property
@@ -66,6 +67,8 @@ class Placer:
         return Landmarks(*map(plain, (points, labels, scale, neighbours, points[:SCANNED_ROWS].T, on_border)))
 
     def assign(self, X: np.ndarray) -> np.ndarray:
+        if self.n_clusters == 1:
+            return np.zeros(len(X), np.int64)
         gaps = np.isnan(X)
         if not gaps.any():
             return self._by_leaves(X)

@@ -18,9 +18,8 @@ class InProcessEngine(Engine):
 
     @classmethod
     def execute_managed_notebook(cls, nb_man: Any, *_: Any, **__: Any) -> None:
-        os.environ.pop(
-            "VIRTUAL_ENV", None
-        )  # or IPython would prefer another activated environment's packages
+        # With this set, IPython would prefer another activated environment's packages.
+        os.environ.pop("VIRTUAL_ENV", None)
         InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         matplotlib.use("agg")
         variables, count = dict[str, Any](), 0

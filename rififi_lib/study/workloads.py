@@ -24,7 +24,7 @@ PEERS = {"scikit-learn": "sklearn", "isotree": "isotree", "coniferest": "conifer
 def table(name: str) -> Any:
     """A data set by name, or five Gaussian clusters named "ROWS x COLUMNS", with an optional last word.
 
-    "duplicates" rounds the values, "gaps" blanks a tenth, and "categories" makes half the columns text, and
+    "duplicates" rounds the values, "gaps" blanks a tenth, "categories" makes half the columns text, and
     "skewed" takes the exponential.
     """
     if name in DATASETS:

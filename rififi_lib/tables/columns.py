@@ -40,16 +40,18 @@ def split_frame(X: Any) -> tuple[np.ndarray | list[Any], list[str], pd.Index | N
     return values, list(map(str, X.columns.tolist())), X.index
 
 
+def holds_numbers(column: Any) -> bool:
+    """Whether a column is a plain array of numbers or booleans, which needs no converter."""
+    return type(column) is np.ndarray and column.dtype.kind in "fiub"
+
+
 def as_one_array(values: np.ndarray | list[Any]) -> np.ndarray | None:
     """The values, if they are one array, or columns of numbers so short that joining them is quickest."""
     if isinstance(values, np.ndarray):
         return values
-    is_plain = (type(column) is np.ndarray and column.dtype.kind in "fiub" for column in values)
-    return (
-        np.array(values, np.float64).T
-        if len(values) * len(values[0]) <= FEW_VALUES and all(is_plain)
-        else None
-    )
+    if len(values) * len(values[0]) <= FEW_VALUES and all(map(holds_numbers, values)):
+        return np.array(values, np.float64).T
+    return None
 
 
 def _unwrapped(column: Any) -> Any:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..trees.memory import plain
 from ..trees.threads import kernel
-from .columns import seconds
+from .columns import holds_numbers, seconds
 from .text import PARSERS, as_text, evident_convention, is_gap, kind_of, settle
 
 SAMPLE_ROWS = 2048
@@ -69,7 +69,7 @@ class Feature(NamedTuple):
         """What turns parts of `column` into feature values; None if they are such already."""
         if self.kind == "category":
             return self._coder()
-        if type(column) is np.ndarray and column.dtype.kind in "fiub" and self.kind in ("number", "boolean"):
+        if holds_numbers(column) and self.kind in ("number", "boolean"):
             return None
         kind = stored_kind(column)
         if kind == self.kind or {kind, self.kind} == {"number", "boolean"}:
