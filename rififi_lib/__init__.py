@@ -1,16 +1,17 @@
 """Clusters, anomalies and the reason for each, from an isolation forest that leaves dense regions whole."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .context import ContextualDetector as ContextualDetector
+    from .context.detector import ContextualDetector as ContextualDetector
     from .decomposition import DecomposedDetector as DecomposedDetector
     from .forest import RIFIFI as RIFIFI
     from .inseparability import InseparabilityClustering as InseparabilityClustering
-    from .leaf_clustering import LeafClustering as LeafClustering
-    from .saving import load as load
-    from .saving import save as save
+    from .leaf_clustering.estimator import LeafClustering as LeafClustering
+    from .saving.archive import load as load
+    from .saving.archive import save as save
 
 _MODULES = {
     "RIFIFI": "forest",
@@ -18,10 +19,12 @@ _MODULES = {
     "DecomposedDetector": "decomposition",
     "LeafClustering": "leaf_clustering",
     "ContextualDetector": "context",
-    "save": "saving",
-    "load": "saving",
+    "save": "saving.archive",
+    "load": "saving.archive",
 }
 __all__ = list(_MODULES)
+
+__path__.append(str(Path(__file__).parent / "saving" / "moved_modules"))  # for old pickles
 
 
 def __getattr__(name: str) -> Any:

@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
+from ._jit.threads import n_threads
 from .tables.encoding import learn_encoding
 from .tables.partitions import draw_sample, is_dask, map_rows
 from .tables.rows import Rows
-from .trees.threads import n_threads
 
 
 def check_integer(name: str, value: Any, low: int, high: float = np.inf) -> None:

@@ -10,7 +10,7 @@ import yaml
 
 def _reproduce(args: argparse.Namespace) -> None:
     from .study.reproduce import reproduce
-    from .study.scorecard import as_text, scorecard
+    from .study.scorecard.lines import as_text, scorecard
 
     parameters = {name: yaml.safe_load(value) for name, value in args.parameters}
     page = reproduce(args.notebooks, args.out, parameters, args.full, args.refresh)

@@ -12,10 +12,10 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from threadpoolctl import ThreadpoolController
 
+from ._jit.threads import map_blocks, n_threads
 from .base import Detector, check_integer, check_number, draw_seed
-from .detectors import FittedDetector, check_detector, fits_at_once, seeded_copy
+from .detectors.fitted import FittedDetector, check_detector, fits_at_once, seeded_copy
 from .tables.rows import Rows
-from .trees.threads import map_blocks, n_threads
 
 BLOCK_VALUES = 2**22  # large, because a call to a detector can cost milliseconds however few the rows
 SECONDS_WORTH_PROCESSES = 3.0

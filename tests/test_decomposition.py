@@ -23,7 +23,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rififi_lib import RIFIFI, DecomposedDetector, decomposition
-from rififi_lib.detectors import seeded_copy
+from rififi_lib.detectors.fitted import seeded_copy
 
 SIX = [IForest(20), KNN(), PCA(), LOF(), COF(), COPOD()]
 each_of_six = pytest.mark.parametrize("detector", SIX, ids=lambda detector: type(detector).__name__)

@@ -11,8 +11,8 @@ from scipy import sparse, stats
 from sklearn.utils.estimator_checks import check_estimator
 
 from rififi_lib import RIFIFI, ContextualDetector, LeafClustering
+from rififi_lib._jit.memory import flatten
 from rififi_lib.tables.rows import _count_unusable
-from rififi_lib.trees.memory import flatten
 
 DETECTORS = [RIFIFI, ContextualDetector]
 ESTIMATORS = [*DETECTORS, LeafClustering]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..diagnosis import KINDS, Diagnosis
-from ..reasons import as_text
+from ..context.blame import KINDS, Diagnosis
+from ..context.reason_wording import as_text
 from ..tables.features import Feature
 from .style import ANOMALY, BLACK, BLUE, axes_or_new
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from sklearn.preprocessing import minmax_scale
 
-from ..context import ContextualDetector
+from ..context.detector import ContextualDetector
 from .style import (
     ANOMALY,
     BLACK,

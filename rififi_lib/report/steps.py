@@ -11,12 +11,12 @@ import pandas as pd
 from IPython.display import display
 from sklearn.decomposition import PCA
 
-from ..context import ContextualDetector
-from ..reasons import as_text
+from ..context.detector import ContextualDetector
+from ..context.reason_wording import as_text
 from ..study.paths import DATA
 from ..tables.encoding import Encoding
 from ..tables.features import some_rows
-from ..tables.sheets import typed
+from .reading.sheets import typed
 
 EXAMPLE = DATA / "example" / "deliveries.csv"
 MAP_ROWS = 4000

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import scale
 
-from ..detectors import FittedDetector
+from ..detectors.fitted import FittedDetector
 
 OPTIONAL_PACKAGES = {"coniferest", "dask", "fast_hdbscan", "genieclust", "isotree", "shap"}
 

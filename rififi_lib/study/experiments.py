@@ -158,9 +158,7 @@ def experiment(notebook: str, **grid: Any) -> Callable[[Callable[..., Results]],
 
 def all_experiments() -> list[Experiment]:
     """The experiments of every module in this package, in the order of their notebooks."""
-    names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    members = [
-        value for name in names for value in vars(importlib.import_module(f".{name}", __package__)).values()
-    ]
+    modules = pkgutil.walk_packages([str(Path(__file__).parent)], prefix=f"{__package__}.")
+    members = [value for module in modules for value in vars(importlib.import_module(module.name)).values()]
     found = {member.name: member for member in members if isinstance(member, Experiment)}
     return sorted(found.values(), key=lambda each: (each.notebook, each.name))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..trees.lanes import greater, lesser
-from ..trees.memory import borrow, plain
-from ..trees.threads import inlined, kernel, map_blocks
+from .._jit.lanes import greater, lesser
+from .._jit.memory import borrow, plain
+from .._jit.threads import inlined, kernel, map_blocks
 from .features import Feature
 from .rows import BLOCK_VALUES, Rows
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..trees.memory import pointer
-from ..trees.threads import inlined, kernel, map_blocks
+from .._jit.memory import pointer
+from .._jit.threads import inlined, kernel, map_blocks
 
 SMALL_TABLE = 2**22  # values; up to here, converting a column whole is quicker than a block at a time
 FEW_VALUES = 2**14

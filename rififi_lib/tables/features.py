@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..trees.memory import plain
-from ..trees.threads import kernel
+from .._jit.memory import plain
+from .._jit.threads import kernel
 from .columns import holds_numbers, seconds
 from .text import PARSERS, as_text, evident_convention, is_gap, kind_of, settle
 

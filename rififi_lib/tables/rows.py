@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..trees.memory import flatten
-from ..trees.threads import kernel, map_blocks
+from .._jit.memory import flatten
+from .._jit.threads import kernel, map_blocks
 from .columns import Columns
 
 Result = TypeVar("Result")

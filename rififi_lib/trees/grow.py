@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .lanes import count_bits, greater, lesser, load
+from .._jit.lanes import count_bits, greater, lesser, load
+from .._jit.memory import borrow, plain
+from .._jit.selection import WIDTH
+from .._jit.threads import inlined, kernel, map_blocks
 from .layout import CUT, DENSE, DEPTH_LIMIT, ISOLATION, Trees
-from .memory import borrow, plain
-from .selection import WIDTH
-from .threads import inlined, kernel, map_blocks
 
 TREES_PER_BLOCK, ROWS_PER_BLOCK = 25, 40_000  # at most, so that the threads end at about the same time
 

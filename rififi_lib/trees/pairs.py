@@ -3,8 +3,8 @@
 import numpy as np
 import psutil
 
+from .._jit.threads import kernel, map_blocks
 from .layout import DENSE, Trees
-from .threads import kernel, map_blocks
 
 ROWS_PER_BLOCK = 64
 TILE_ROWS = 2048  # their leaves stay in the core's own cache while a block of rows is compared with them

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .lanes import count_bits, load
-from .memory import aligned_empty
-from .threads import inlined, kernel
+from .._jit.lanes import count_bits, load
+from .._jit.memory import aligned_empty
+from .._jit.threads import inlined, kernel
 
 TILE_ROWS = 1024  # enough to keep the vector units busy, and few enough to stay in the core's own cache
 FAN_BITS = 3

@@ -5,10 +5,10 @@ Rows and cuts are compared by their ranks, so the leaves are exactly those of a 
 
 import numpy as np
 
+from .._jit.memory import aligned_empty, borrow, flatten
+from .._jit.threads import inlined, kernel
 from .layout import CUT, Fences, Trees
-from .memory import aligned_empty, borrow, flatten
 from .ranks import TILE_ROWS, build_ladder, rank
-from .threads import inlined, kernel
 
 MOST_SWEPT_CUTS = 1200  # about where sweeping a tile takes as long as walking it
 COLUMN, RANK, LEFT, RIGHT, LABEL = range(5)  # of a node. A cut's label is -1; a leaf is its own right child

@@ -1,0 +1,5 @@
+"""`ContextualDetector`: unusual rows and their reasons."""
+
+from .detector import ContextualDetector
+
+__all__ = ["ContextualDetector"]

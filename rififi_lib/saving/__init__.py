@@ -1,0 +1,1 @@
+"""Models on disk, the checks on a loaded one, and every migration."""

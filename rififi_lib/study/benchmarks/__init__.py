@@ -1,0 +1,1 @@
+"""Our own methods against their peers: quality and speed."""

@@ -1,0 +1,1 @@
+"""The decomposition paper: its experiments, tables and claims."""

@@ -1,0 +1,1 @@
+"""Our numbers beside the published ones, and the verdict on each claim."""
