@@ -1,7 +1,6 @@
 """The `rififi` command. Each subcommand imports what it needs, so that none waits for another's packages."""
 
 import argparse
-import gc
 import sys
 from pathlib import Path
 
@@ -27,13 +26,9 @@ def _download(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace) -> None:
-    gc.disable()  # searching the objects of so many packages for garbage would take a third of the time
-    # jsonschema builds this optional parser of web addresses on import, in over half a second, unasked.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from .report.command import report
 
     print(f"Open {report(**{name: value for name, value in vars(args).items() if name != 'run'})}")
-    gc.freeze()  # or they would be searched at exit all the same
 
 
 def _add_report(report: argparse.ArgumentParser) -> None:
