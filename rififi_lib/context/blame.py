@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import mode
 
+from ..distances.scaling import quantiles
 from ..tables.features import Feature
 from .profiles import HIGH, LOW, ODD, Profiles
 from .references import Comparison, References
-from .structure import quantiles
 
 KINDS = ("regular", "local", "global")
 RARE = 0.5  # the rarity from which a category or gap is blamed

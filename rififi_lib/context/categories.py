@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..distances.scaling import quantiles
 from ..tables.features import Feature
 from .profiles import tail_shares
-from .structure import quantiles
 
 RARE_SHARE = 0.01
 RARE_RATIO = 0.2  # of the size of the average row's category

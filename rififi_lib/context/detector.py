@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..base import Detector, check_integer, draw_seed
-from ..distances.nearest import MOST_REFERENCES
+from ..distances.scaling import medians
 from ..forest import RIFIFI
 from ..leaf_clustering.estimator import MOST_CLUSTERS
 from ..scoring import check_contamination, cutoff_for_share
@@ -18,8 +18,8 @@ from .categories import MOST_RARITY, learn_allowance, learn_rarity
 from .cutoff import CORE_SHARE, learn_cutoff
 from .explanations import Explanations
 from .profiles import describe, learn_profiles, places
-from .references import Comparison, Search, compare_all
-from .structure import find_references, learn_units, quantiles
+from .references import MOST_REFERENCES, Comparison, Search, compare_all
+from .structure import find_references, learn_units
 
 
 class ContextualDetector(Detector):
@@ -123,7 +123,7 @@ class ContextualDetector(Detector):
     def _find_core(self, sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The rows that the forest finds most regular."""
         gaps = np.isnan(sample)
-        filled = np.where(gaps, np.nan_to_num(quantiles(sample, 0.5)), sample) if gaps.any() else sample
+        filled = np.where(gaps, medians(sample), sample) if gaps.any() else sample
         forest = RIFIFI(random_state=rng.integers(2**31 - 1), n_jobs=self.n_jobs)
         scores = forest.fit(filled).anomaly_score(filled)
         return scores <= np.quantile(scores, CORE_SHARE)

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..distances.nearest import FARTHEST
+from ..distances.scaling import FARTHEST, quantiles
 from ..tables.features import Feature
 from .references import Units
-from .structure import quantiles
 
 LOW, HIGH = 0.05, 0.95
 RANGE_IN_SD = 3.29  # for a Gaussian

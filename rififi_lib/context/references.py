@@ -4,25 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit.memory import flatten
 from .._jit.threads import map_blocks
-from ..distances.nearest import FARTHEST, arrange, compare_rows
+from ..distances import nearest
+from ..distances.scaling import Units
 
-
-class Units(NamedTuple):
-    """What makes columns comparable. Each array has shape (n_features,)."""
-
-    centre: np.ndarray
-    spread: np.ndarray
-    cap: np.ndarray  # float32; the most that two values differ, which is all that differing categories do
-
-    @property
-    def is_category(self) -> np.ndarray:
-        return np.isfinite(self.cap)
-
-    def measure(self, values: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            return np.clip((values - self.centre) / self.spread, -FARTHEST, FARTHEST)
+MOST_REFERENCES = 2048
 
 
 class References(NamedTuple):
@@ -48,7 +34,8 @@ class Search:
     """References, made ready to compare rows with. Rows are float64, and a gap is NaN."""
 
     def __init__(self, references: References) -> None:
-        self.references, self.blocks = references, arrange(references.columns, references.cluster)
+        self.references = references
+        self.search = nearest.Search(references.rows, references.units)
 
     def compare(self, block: np.ndarray, in_detail: bool = True) -> Comparison:
         """Compare each row with its k nearest references, found without the columns where it has gaps.
@@ -56,11 +43,12 @@ class Search:
         The distance is the sum of the differences plus the largest, so that one column can stand out among
         many. Without detail, only `distance` and `cluster` are of use.
         """
-        n_rows, n_kept = len(block), len(block) if in_detail else 1
-        details = np.empty((n_kept, block.shape[1])), np.empty((n_kept, self.references.k), np.uint16)
-        comparison = Comparison(np.empty(n_rows), *details, np.empty(n_rows, np.int64))
-        compare_rows(*flatten(block), self.references, self.blocks, comparison)
-        return comparison
+        references = self.references
+        found = self.search.find(block, references.k)
+        cluster = references.cluster[found.closest]
+        stretched = found.differences * references.stretch[cluster]
+        differences = np.where(np.isnan(block), references.usual, stretched)
+        return Comparison(differences.sum(axis=1) + differences.max(axis=1), differences, found.rows, cluster)
 
 
 def compare_all(

@@ -5,9 +5,11 @@ A sample is float64 of shape (n_rows, n_features), in random order. A gap is NaN
 
 import numpy as np
 
+from ..distances.gaps import fill_gaps
+from ..distances.scaling import Units, quantiles, robust_units
 from ..leaf_clustering.estimator import find_clusters
 from .cutoff import least_step, tail_fence
-from .references import References, Units, compare_all, plain_references
+from .references import References, compare_all, plain_references
 
 N_REFERENCES = 512
 CATEGORY_SPREAD = 1 / 64  # puts any two categories farther apart than their cap
@@ -17,23 +19,9 @@ LOOSER_BY_CHANCE = 1.1  # the median distances of like clusters differ by about 
 NARROWEST = 0.25  # in spreads; keeps a column that is constant in a cluster from outweighing all others
 
 
-def quantiles(values: np.ndarray, *shares: float) -> np.ndarray:
-    """For each share, a value that occurs along the first axis, gaps aside. `nanquantile` is far slower."""
-    last = np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
-    places = np.multiply.outer(shares, last).round().astype(np.int64)
-    return np.take_along_axis(np.sort(values, axis=0), places, axis=0)
-
-
 def learn_units(sample: np.ndarray, core: np.ndarray, categorical: list[int], ranges: np.ndarray) -> Units:
     """Measure each column by the rows of the `core`, so that anomalies do not widen their own yardstick."""
-    centre = np.nan_to_num(quantiles(sample, 0.5)[0])
-    deviations = np.abs(sample - centre)
-    seen = np.maximum((deviations[core] >= 0).sum(axis=0), 1)
-    sd = 1.25 * np.nansum(deviations[core] / seen, axis=0)  # the factor that holds for a Gaussian
-    # A sparse column is constant in the core. Half its usual step keeps a rare 1 from being a far value.
-    step = quantiles(np.where(deviations > 0, deviations, np.nan), 0.5)[0]
-    spread = np.hypot(sd, np.where(step > 0, step, np.where(ranges > 0, ranges, 1)) / 2)
-    cap = np.full(len(centre), np.inf, np.float32)
+    centre, spread, cap = robust_units(sample, core, ranges)
     spread[categorical], cap[categorical] = CATEGORY_SPREAD, 1
     return weigh_categories(sample[:N_REFERENCES], Units(centre, spread, cap))
 
@@ -61,7 +49,7 @@ def find_references(
     distances, _, neighbours, _ = compare_all(sample, with_usual_differences(first), n_jobs)
     step = least_step(sample, units)
     regular = distances <= tail_fence(distances, step)
-    filled = fill_gaps(sample, neighbours, units)
+    filled = fill_gaps(sample, units)
 
     # A category that no other column predicts would only cut every cluster into like pieces.
     telling = units.cap >= LEAST_COST
@@ -98,13 +86,6 @@ def with_usual_differences(references: References) -> References:
     """Let a gap count as what is usual, so that it neither raises nor lowers a typical row's distance."""
     differences = compare_all(references.rows[:N_REFERENCES], references, 1).differences
     return references._replace(usual=np.median(differences, axis=0))
-
-
-def fill_gaps(sample: np.ndarray, neighbours: np.ndarray, units: Units) -> np.ndarray:
-    """The sample with the median of a row's neighbours in each of its gaps."""
-    filled, (rows, columns) = sample.copy(), np.nonzero(np.isnan(sample))
-    filled[rows, columns] = quantiles(sample[neighbours[rows].T, columns], 0.5)[0]
-    return np.where(np.isnan(filled), units.centre, filled)
 
 
 def cluster_units(

@@ -1,155 +1,199 @@
-"""The search for each row's nearest reference rows, by the sum of capped differences.
+"""The search for each row's nearest reference rows, by measuring its distance to all of them.
 
-A *key* is a float32 distance whose last bits are replaced by the reference's place, so no two are equal.
+The kernel sorts out *keys*: float32 distances whose last bits are replaced by the reference's number. No two
+keys are equal, and floats that are not negative are ordered as their bits are.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._jit.lanes import as_integers, first_bit, greater, lesser, load, store
-from .._jit.memory import aligned, aligned_empty, borrow
+from .._jit.lanes import as_integers, greater, lesser, load, store
+from .._jit.memory import aligned, aligned_empty, borrow, flatten
 from .._jit.selection import STEP, WIDTH, ZEROS, close, count_up_to, keep_between, limit_for
-from .._jit.threads import inlined, kernel
+from .._jit.threads import inlined, kernel, map_blocks
+from .scaling import FARTHEST, Units
 
-FARTHEST = 1e30  # in spreads; sums of such values still fit in float32
-MOST_REFERENCES = 2048
-PLACE_MASK = MOST_REFERENCES - 1
+LEAST_NUMBER_BITS = 11  # up to 2,048 references, what counts as a tie does not depend on their number
 NO_KEY = 2**31 - 1
 NO_KEYS = np.full(WIDTH, NO_KEY, np.int32)
+ROWS_PER_PASS = 8  # share one reading of the references, which in a wide table do not fit in the cache
 
 
-class Blocks(NamedTuple):
-    """References in groups, each in a box. A group whose box is too far from a row is never read."""
+class Neighbours(NamedTuple):
+    """What a search found for each row. A column in which the row has a gap adds nothing to a distance."""
 
-    start: np.ndarray  # (WIDTH + 1,) each group's first block
-    groups: np.ndarray  # (WIDTH,) each group's number, or NO_KEY if it is empty
-    box: np.ndarray  # (n_features, 2, WIDTH) each group's lowest and highest value
-    columns: np.ndarray  # (n_blocks, n_features, WIDTH)
-    places: np.ndarray  # (n_blocks, WIDTH) NO_KEY where a block is not full
-    rows: np.ndarray  # (n_references, n_features rounded up to STEP)
-
-
-def arrange(columns: np.ndarray, cluster: np.ndarray) -> Blocks:
-    """From float32 `columns` of shape (n_features, n_references). Clusters past WIDTH share a group."""
-    group = np.minimum(cluster, WIDTH - 1)
-    size = np.bincount(group, minlength=WIDTH)
-    start = np.append(0, ((size + WIDTH - 1) // WIDTH).cumsum())
-    places, box = np.full(start[-1] * WIDTH, NO_KEY, np.int32), np.zeros((len(columns), 2, WIDTH), np.float32)
-    rows = np.zeros((len(group), -(-len(columns) // STEP) * STEP), np.float32)
-    rows[:, : len(columns)] = columns.T
-    for each in np.flatnonzero(size):
-        members = places[start[each] * WIDTH :][: size[each]] = np.flatnonzero(group == each)
-        own = rows[members, : len(columns)]
-        box[:, 0, each], box[:, 1, each] = own.min(axis=0), own.max(axis=0)
-    places, groups = places.reshape(-1, WIDTH), np.where(size, np.arange(WIDTH), NO_KEY).astype(np.int32)
-    blocks = columns.take(places, axis=1, mode="clip").swapaxes(0, 1)
-    return Blocks(start, groups, *map(aligned, (box, blocks, places, rows)))
+    rows: np.ndarray  # (n_rows, k) the numbers of the nearest references, in ascending order
+    distances: np.ndarray  # (n_rows, k) to each of them
+    differences: np.ndarray  # (n_rows, n_columns) each column's part in the mean distance
+    mean: np.ndarray  # (n_rows,) the mean distance
+    closest: np.ndarray  # (n_rows,) the nearest reference of all, which may equal the row
 
 
-@inlined
-def _keys(distances: Any, places: np.ndarray, first: int) -> Any:
-    return as_integers(distances) & ~PLACE_MASK | load(places, first, WIDTH)
+class _Layout(NamedTuple):
+    """The references in their units, as float32, and laid out for vector steps."""
+
+    units: Units
+    squared: bool
+    number_mask: int  # the bits of a key that hold the reference's number
+    numbers: np.ndarray  # (n_blocks * WIDTH,) NO_KEY past the last reference
+    blocks: np.ndarray  # (n_blocks, n_columns, WIDTH)
+    rows: np.ndarray  # (n_blocks * WIDTH, n_columns rounded up to STEP)
 
 
-@inlined
-def _keys_of_boxes(row: np.ndarray, cap: np.ndarray, blocks: Blocks) -> Any:
-    """No reference is nearer than its group's box, also after rounding, as both sums take the same steps."""
-    total = load(ZEROS, 0, WIDTH)
-    for j in range(len(blocks.box) if blocks.start[1] < len(blocks.places) else 0):
-        low, high = load(blocks.box, 2 * j * WIDTH, WIDTH), load(blocks.box, (2 * j + 1) * WIDTH, WIDTH)
-        total += min(abs(min(max(low, row[j]), high) - row[j]), cap[j])
-    return _keys(total, blocks.groups, 0)
+class Search:
+    """Some hundred or thousand float64 reference rows, whose gaps count as the column's centre.
 
-
-@inlined
-def _keys_of_block(row: np.ndarray, cap: np.ndarray, blocks: Blocks, block: int) -> Any:
-    total, n_features = load(ZEROS, 0, WIDTH), len(blocks.box)
-    for j in range(n_features):
-        total += min(abs(load(blocks.columns, (block * n_features + j) * WIDTH, WIDTH) - row[j]), cap[j])
-    return _keys(total, blocks.places, block * WIDTH)
-
-
-@inlined
-def _keep_nearest(k: int, keys: np.ndarray, n_keys: int, lowest: Any, limit: int) -> tuple[int, int]:
-    """Keep the k lowest keys, or all if there are fewer. Give their number and the limit that admits them.
-
-    `lowest` is the lowest key that each lane has held, so its largest admits WIDTH keys: a quick first cut.
+    A distance is the sum over the columns of the difference in `units`, each held to its cap. With `squared`
+    it is the sum of their squares, which orders rows as the Euclidean distance does. Distances that agree to
+    about three digits count as tied, and the earlier reference wins.
     """
-    close(keys, n_keys)
-    if k <= WIDTH or count_up_to(keys, n_keys, max(lowest)) >= k:
-        limit = min(limit, max(lowest))
-    n_keys = keep_between(keys, n_keys, 0, limit)
-    if n_keys < k:
-        return n_keys, limit
-    limit = limit_for(k, keys, n_keys, min(lowest), limit)
-    return keep_between(keys, n_keys, 0, limit), limit
+
+    def __init__(self, references: np.ndarray, units: Units, squared: bool = False) -> None:
+        self.n_references, self.n_columns = references.shape
+        n_blocks = -(-self.n_references // WIDTH)
+        n_steps = -(-self.n_columns // STEP)
+        rows = np.zeros((n_blocks * WIDTH, n_steps * STEP), np.float32)
+        rows[: self.n_references, : self.n_columns] = np.nan_to_num(units.measure(references))
+        blocks = rows[:, : self.n_columns].reshape(n_blocks, WIDTH, -1).swapaxes(1, 2)
+        numbers = np.arange(len(rows), dtype=np.int32)
+        numbers[self.n_references :] = NO_KEY
+        number_mask = 2 ** max(LEAST_NUMBER_BITS, (self.n_references - 1).bit_length()) - 1
+        units = Units(np.array(units.centre), np.array(units.spread), np.array(units.cap, np.float32))
+        self._layout = _Layout(units, squared, number_mask, aligned(numbers), aligned(blocks), aligned(rows))
+
+    def find(self, X: np.ndarray, k: int, n_jobs: int | None = None) -> Neighbours:
+        """The k nearest references to each row of `X`, but for one that equals it: the row itself."""
+        X = np.asarray(X, np.float64)
+        if X.shape[1:] != (self.n_columns,):
+            raise ValueError(f"X must have shape (n_rows, {self.n_columns}); got {X.shape}.")
+        if not 0 < k < self.n_references:
+            raise ValueError(f"k must be at least 1, and below the {self.n_references} references; got {k}.")
+        found = Neighbours(
+            rows=np.empty((len(X), k), np.int32),
+            distances=np.empty((len(X), k), np.float32),
+            differences=np.empty(X.shape),
+            mean=np.empty(len(X)),
+            closest=np.empty(len(X), np.int64),
+        )
+
+        def find_some(start: int, stop: int) -> None:
+            part = Neighbours(*(array[start:stop] for array in found))
+            _find(*flatten(X[start:stop]), self._layout, part)
+
+        block_size = max(128, 2**24 // self._layout.blocks.size)
+        map_blocks(find_some, len(X), block_size, n_jobs)
+        return found
 
 
 @inlined
-def _search(row: np.ndarray, cap: np.ndarray, blocks: Blocks, k: int, keys: np.ndarray) -> int:
+def _read_row(values: np.ndarray, first: int, step: int, units: Units, point: Any, caps: Any) -> None:
+    """Bring a row to the references' units. A gap gets a cap of 0."""
+    for column in range(len(units.centre)):
+        value = values[np.uint64(first + column * step)]
+        measured = (value - units.centre[column]) / units.spread[column]
+        point[column] = lesser(greater(measured, -FARTHEST), FARTHEST)
+        caps[column] = np.float32(0) if np.isnan(value) else units.cap[column]
+
+
+@inlined
+def _part(apart: Any, cap: Any, squared: bool) -> Any:
+    """A column's part in a distance, for several references or columns at once."""
+    return min(apart * apart, cap * cap) if squared else min(abs(apart), cap)
+
+
+@inlined
+def _measure_block(point: Any, caps: Any, blocks: np.ndarray, block: int, squared: bool) -> Any:
+    n_columns = blocks.shape[1]
+    total = load(ZEROS, 0, WIDTH)
+    for column in range(n_columns):
+        theirs = load(blocks, (block * n_columns + column) * WIDTH, WIDTH)
+        total += _part(theirs - point[column], caps[column], squared)
+    return total
+
+
+@inlined
+def _choose(distances: np.ndarray, k: int, layout: _Layout, keys: np.ndarray) -> int:
     """Leave the keys of the k nearest references at the front of `keys`, and return the very lowest key."""
-    boxes, lowest = _keys_of_boxes(row, cap, blocks), load(NO_KEYS, 0, WIDTH)
-    n_keys, limit = 0, NO_KEY - 1
-    unread, next_groups = boxes <= limit, 1 << (min(boxes) & PLACE_MASK)  # sets of groups, as bits
-    while next_groups:  # the nearest group first, then all that can hold a reference nearer than its k-th
-        group = first_bit(next_groups)
-        unread, next_groups = unread ^ (1 << group), next_groups ^ (1 << group)
-        for block in range(blocks.start[group], blocks.start[group + 1]):
-            some = _keys_of_block(row, cap, blocks, block)
-            store(keys, n_keys, some)
-            lowest, n_keys = min(lowest, some), n_keys + WIDTH
-        if not next_groups:
-            is_a_reference = min(lowest) <= PLACE_MASK  # at distance zero
-            n_keys, limit = _keep_nearest(k + is_a_reference, keys, n_keys, lowest, limit)
-            next_groups = unread & (boxes <= (limit | PLACE_MASK))
-    if n_keys > k:  # a reference must not be its own neighbour
-        keep_between(keys, n_keys, min(lowest) + 1, limit)
+    n_keys = len(distances)
+    lowest = load(NO_KEYS, 0, WIDTH)  # in each lane
+    for first in range(0, n_keys, WIDTH):
+        rounded = as_integers(load(distances, first, WIDTH)) & ~layout.number_mask
+        some = rounded | load(layout.numbers, first, WIDTH)
+        store(keys, first, some)
+        lowest = min(lowest, some)
+    close(keys, n_keys)
+    is_a_reference = min(lowest) <= layout.number_mask  # at distance zero
+    n_wanted = k + is_a_reference
+    limit = min(max(lowest), NO_KEY - 1)  # admits a key from every lane: a quick first cut
+    if n_wanted > WIDTH and count_up_to(keys, n_keys, limit) < n_wanted:
+        limit = NO_KEY - 1
+    n_keys = keep_between(keys, n_keys, 0, limit)
+    limit = limit_for(n_wanted, keys, n_keys, min(lowest), limit)
+    keep_between(keys, n_keys, min(lowest) + is_a_reference, limit)
     return int(min(lowest))
 
 
 @inlined
-def _sum_differences(
-    row: np.ndarray, cap: np.ndarray, rows: np.ndarray, keys: np.ndarray, sums: np.ndarray
-) -> None:
-    for first in range(0, rows.shape[1], STEP):
-        total, values, most = load(ZEROS, 0, STEP), load(row, first, STEP), load(cap, first, STEP)
-        for key in keys:
-            total += min(abs(load(rows, (key & PLACE_MASK) * rows.shape[1] + first, STEP) - values), most)
+def _sum_parts(point: Any, caps: Any, layout: _Layout, neighbours: np.ndarray, sums: np.ndarray) -> None:
+    """Each column's parts in the distances to the `neighbours`, added up."""
+    width = layout.rows.shape[1]
+    for first in range(0, width, STEP):
+        total = load(ZEROS, 0, STEP)
+        ours = load(point, first, STEP)
+        cap = load(caps, first, STEP)
+        for neighbour in neighbours:
+            total += _part(load(layout.rows, neighbour * width + first, STEP) - ours, cap, layout.squared)
         store(sums, first, total)
 
 
 @inlined
-def _compare_rows(
-    values: np.ndarray, strides: tuple[int, int], references: Any, blocks: Blocks, out: Any, space: Any
-) -> None:
-    values, references, blocks, out, space = borrow((values, references, blocks, out, space))
-    (centre, spread, caps), k, (raw, row, cap, sums, keys) = references.units, references.k, space
-    n_features = len(centre)
-    for i in range(len(out.distance)):
-        for j in range(n_features):
-            raw[j] = values[np.uint64(i * strides[0] + j * strides[1])]
-        for j in range(n_features):
-            row[j] = lesser(greater((raw[j] - centre[j]) / spread[j], -FARTHEST), FARTHEST)
-            cap[j] = np.float32(0) if np.isnan(raw[j]) else caps[j]
-        cluster = out.cluster[i] = references.cluster[_search(row, cap, blocks, k, keys) & PLACE_MASK]
-        _sum_differences(row, cap, blocks.rows, keys[:k], sums)
-        total, largest, kept = 0.0, 0.0, min(i, len(out.differences) - 1)
-        for j in range(n_features):
-            difference = sums[j] * (1 / k) * references.stretch[np.uint64(cluster), j]
-            difference = out.differences[kept, j] = references.usual[j] if np.isnan(raw[j]) else difference
-            total, largest = total + difference, greater(difference, largest)
-        out.distance[i] = total + largest
-        for n in range(k):
-            out.neighbours[kept, n] = keys[n] & PLACE_MASK
+def _report(row: int, point: Any, caps: Any, distances: Any, layout: _Layout, found: Any, space: Any) -> None:
+    keys, sums = space
+    k = found.rows.shape[1]
+    found.closest[row] = _choose(distances, k, layout, keys) & layout.number_mask
+    for rank in range(k):
+        neighbour = np.uint32(keys[rank] & layout.number_mask)
+        found.rows[row, rank] = neighbour
+        found.distances[row, rank] = distances[neighbour]
+    _sum_parts(point, caps, layout, found.rows[row], sums)
+    mean = 0.0
+    for column in range(found.differences.shape[1]):
+        difference = sums[column] * (1 / k)
+        found.differences[row, column] = difference
+        mean += difference
+    found.mean[row] = mean
+
+
+@inlined
+def _find_with(values: np.ndarray, strides: Any, layout: _Layout, found: Neighbours, space: Any) -> None:
+    values, layout, found, space = borrow((values, layout, found, space))
+    points, caps, distances, keys, sums = space
+    for start in range(0, len(found.mean), ROWS_PER_PASS):
+        n_rows = min(ROWS_PER_PASS, len(found.mean) - start)
+        for row in range(n_rows):
+            _read_row(values, (start + row) * strides[0], strides[1], layout.units, points[row], caps[row])
+        for block in range(len(layout.blocks)):
+            for row in range(n_rows):
+                some = _measure_block(points[row], caps[row], layout.blocks, block, layout.squared)
+                store(distances[row], block * WIDTH, some)
+        for row in range(n_rows):
+            _report(start + row, points[row], caps[row], distances[row], layout, found, (keys, sums))
+
+
+@inlined
+def _rows_of_zeros(length: int) -> np.ndarray:
+    rows = aligned_empty(ROWS_PER_PASS * length, np.float32)
+    rows[:] = 0
+    return rows.reshape(ROWS_PER_PASS, length)
 
 
 @kernel
-def compare_rows(
-    values: np.ndarray, strides: tuple[int, int], references: Any, blocks: Blocks, out: Any
-) -> None:
-    """Fill `out`, a `Comparison`. If it has one row of differences and neighbours, each row overwrites it."""
-    floats = aligned_empty(3 * blocks.rows.shape[1], np.float32).reshape(3, -1)
-    floats[:] = 0
-    raw, keys = np.empty(len(blocks.box)), aligned_empty(blocks.places.size + WIDTH, np.int32)
-    _compare_rows(values, strides, references, blocks, out, (raw, floats[0], floats[1], floats[2], keys))
+def _find(values: np.ndarray, strides: tuple[int, int], layout: _Layout, found: Neighbours) -> None:
+    n_places, width = layout.rows.shape
+    points = _rows_of_zeros(width)
+    caps = _rows_of_zeros(width)
+    distances = _rows_of_zeros(n_places)
+    keys = aligned_empty(n_places + WIDTH, np.int32)
+    sums = aligned_empty(width, np.float32)
+    _find_with(values, strides, layout, found, (points, caps, distances, keys, sums))

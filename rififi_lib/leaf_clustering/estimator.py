@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClusterMixin
-from sklearn.impute import KNNImputer
 
 from ..base import TableEstimator, check_integer, draw_seed
+from ..distances.gaps import fill_gaps
+from ..distances.scaling import robust_units
 from ..tables.rows import Rows
 from ..trees.grow import grow_at_random
 from ..trees.route import leaf_router
@@ -20,7 +21,6 @@ from .placing import Clusters, Placer, placing_trees
 SAMPLE_ROWS = 4096
 MOST_CLUSTERS = 1000
 N_LINKING_TREES = 64
-N_DONORS = 256  # rows from which the sample's gaps are filled
 
 
 class LeafClustering(ClusterMixin, TableEstimator):
@@ -72,7 +72,7 @@ class LeafClustering(ClusterMixin, TableEstimator):
         rng = np.random.default_rng(draw_seed(self.random_state))
         sample = rows.take(rng.choice(len(rows), min(len(rows), SAMPLE_ROWS), replace=False))
         if np.isnan(sample).any():
-            sample = _fill_from_similar_rows(sample, rows.filled(sample, self.encoding_.fill))
+            sample = fill_gaps(sample, robust_units(sample))
         self.clusters_ = find_clusters(sample, self.n_clusters, rng, self.n_jobs)
         self.n_clusters_ = self.clusters_.n_clusters
         self.labels_ = self._assign(rows)
@@ -94,10 +94,9 @@ class LeafClustering(ClusterMixin, TableEstimator):
 def find_clusters(
     sample: np.ndarray, n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None = None
 ) -> Clusters:
-    """Cluster a finite float64 `sample` of shape (n_rows, n_columns). Time grows as the rows squared."""
-    if len(sample) > 2**16:
-        raise ValueError(f"A sample has at most {2**16:,} rows. LeafClustering takes tables of any length.")
+    """Cluster a finite float64 `sample` of shape (n_rows, n_columns). Of a long one, some are drawn."""
     sample = np.ascontiguousarray(rng.permutation(sample) if len(sample) > 1 else sample.repeat(2, axis=0))
+    sample = sample[:SAMPLE_ROWS]
     centre, scale = column_units(sample)
     points = spread_ties(_standardise(sample, centre, scale), rng)
     near = neighbourhoods(points, n_jobs)
@@ -164,11 +163,3 @@ def leaf_shares(
 def _standardise(sample: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         return ((sample - centre) * scale).clip(-1e6, 1e6)  # squares must fit in float32
-
-
-def _fill_from_similar_rows(sample: np.ndarray, roughly_filled: np.ndarray) -> np.ndarray:
-    """One value for all of a column's gaps would line their rows up, as a cluster of their own."""
-    centre, scale = column_units(roughly_filled)
-    points = _standardise(sample, centre, scale).clip(-2, 2)
-    filled = KNNImputer(n_neighbors=8, keep_empty_features=True).fit(points[:N_DONORS]).transform(points)
-    return np.where(np.isnan(sample), centre + filled / np.where(scale > 0, scale, 1), sample)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit.memory import aligned
-from .._jit.selection import WIDTH
-from .._jit.threads import kernel, map_blocks
+from .._jit.threads import kernel
+from ..distances.nearest import Search
+from ..distances.scaling import uncapped
 from . import graph
 from .graph import LINKS, MUTUAL, N_WEIGHTS, RADIUS, STRENGTH, Graph
 from .merges import Merges, merge_groups
@@ -24,17 +24,12 @@ class Neighbourhoods(NamedTuple):
 
 def neighbourhoods(points: np.ndarray, n_jobs: int | None) -> Neighbourhoods:
     """Find each point's neighbours by Euclidean distance."""
-    padded = np.full((-(-len(points) // WIDTH) * WIDTH, points.shape[1]), np.inf, np.float32)
-    padded[: len(points)] = points
-    blocks = aligned(padded.reshape(-1, WIDTH, points.shape[1]).swapaxes(1, 2))
-    shape = len(points), min(N_NEIGHBOURS, (len(points) + 1) // 3)
-    rows, squares = np.empty(shape, np.int32), np.empty(shape, np.float32)
-
-    def find(start: int, stop: int) -> None:
-        graph.nearest_rows(padded, blocks, start, rows[start:stop], squares[start:stop])
-
-    map_blocks(find, len(points), 256, n_jobs)
-    distances = np.sqrt(squares[:, : (shape[1] + 1) // 2], dtype=np.float64) + 1e-12
+    k = min(N_NEIGHBOURS, (len(points) + 1) // 3)
+    units = uncapped(np.zeros(points.shape[1]), np.ones(points.shape[1]))
+    found = Search(points, units, squared=True).find(points, k, n_jobs)
+    order = found.distances.argsort(axis=1, kind="stable")
+    rows = np.take_along_axis(found.rows, order, axis=1)
+    distances = np.sqrt(np.sort(found.distances)[:, : (k + 1) // 2], dtype=np.float64) + 1e-12
     # The inverse of Levina and Bickel's estimate of the dimension.
     thinness = np.log(distances[:, -1:] / distances).sum(axis=1) / max(distances.shape[1] - 1, 1)
     return Neighbourhoods(rows, np.log(distances.mean(axis=1)), thinness)
@@ -82,8 +77,7 @@ def merge(links: Graph) -> Merges:
     n = len(links.start) - 1
     pair, size = np.empty((2, n - 1, 2), np.int64)
     merges = Merges(pair, size, np.empty((n - 1, N_WEIGHTS)), np.empty(n - 1), np.empty(n, np.int64))
-    # `degree` holds these sums too, but rounded otherwise, which would renumber clusters of equal size.
-    volume = np.add.reduceat(links.weights[:, STRENGTH], links.start[:-1])
+    volume = links.degree[:, STRENGTH].copy()
     merge_groups(links, volume, smallest_cluster(n), merges)
     return merges
 

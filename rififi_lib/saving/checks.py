@@ -6,8 +6,7 @@ import numpy as np
 
 from ..context.detector import ContextualDetector
 from ..context.profiles import Profiles
-from ..context.references import References, Units
-from ..distances.nearest import MOST_REFERENCES
+from ..context.references import MOST_REFERENCES, References, Units
 from ..forest import RIFIFI
 from ..leaf_clustering.estimator import LeafClustering
 from ..leaf_clustering.placing import Clusters

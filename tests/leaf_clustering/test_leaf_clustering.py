@@ -118,11 +118,6 @@ def test_a_bad_number_of_clusters_is_refused(n_clusters):
         cluster(blobs()[0], n_clusters)
 
 
-def test_a_sample_too_large_for_its_row_numbers_is_refused():
-    with pytest.raises(ValueError, match="at most 65,536 rows"):
-        find_clusters(np.zeros((70_000, 1)), None, np.random.default_rng(0))
-
-
 @given_or_found
 @pytest.mark.parametrize("share", [0.003, 0.2])
 def test_rows_with_gaps_join_the_cluster_of_their_other_columns(n_clusters, share):
