@@ -3,11 +3,20 @@
 from typing import Any
 
 import numpy as np
+import psutil
 from numba import extending, types
 
 from .threads import inlined
 
 intrinsic: Any = extending.intrinsic(prefer_literal=True)
+
+
+def refuse_beyond_memory(needed: int, job: str, advice: str) -> int:
+    """Refuse a `job` of `needed` bytes before it allocates them, or say how many such jobs fit at once."""
+    free = psutil.virtual_memory().available
+    if needed > free:
+        raise MemoryError(f"{job} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free. {advice}")
+    return free // max(needed, 1)
 
 
 def plain(array: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import os
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from numbers import Integral
 from pathlib import Path
@@ -35,7 +36,10 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """
     version = _version(Path(function.__code__.co_filename).parent)
     function.__qualname__ += f"_{version:x}"  # the cache files are named after it
-    return numba.njit(function, nogil=True, cache=True, error_model="numpy", **options)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        compiled.enable_caching()
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -81,7 +85,10 @@ def map_blocks(
             list(waiting)  # after an error or Ctrl-C, leave nothing for the other threads to start
 
     n_helpers = n_threads(n_jobs) - 1
-    helpers = [_pool(os.getpid(), n_helpers).submit(take_blocks) for _ in blocks[1 : n_helpers + 1]]
+    helpers = []
+    with suppress(RuntimeError):  # once the main thread has ended, pools take no work: go on alone
+        for _ in range(min(n_helpers, len(blocks) - 1)):
+            helpers.append(_pool(os.getpid(), n_helpers).submit(take_blocks))
     take_blocks()
     for helper in helpers:
         # A helper still queued behind another caller's work has nothing left to do.
