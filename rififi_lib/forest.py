@@ -10,9 +10,11 @@ from sklearn.utils import check_random_state
 from .base import Detector, check_integer, check_number
 from .scoring import automatic_cutoff, check_contamination, cutoff_for_share, score_from_leaf_sizes
 from .tables.rows import Rows
-from .trees.grow import Rule, draw_subsamples, grow_forest
+from .trees.density_test import Rule
+from .trees.grow import grow_forest
 from .trees.layout import CUT, KIND_NAMES, Fences
-from .trees.pairs import dense_leaves, refuse_beyond_memory, shares_between
+from .trees.pairs import dense_leaves, refuse_too_many_pairs, shares_between
+from .trees.random_draws import draw_subsamples
 from .trees.route import Router, leaf_router
 
 MOST_TREES = 10_000
@@ -92,7 +94,7 @@ class RIFIFI(Detector):
         index with itself is below 1 unless it reaches a dense leaf in every tree.
         """
         tables = [self._read(X)] if Y is None else [self._read(X), self._read(Y)]
-        refuse_beyond_memory(len(tables[0]), len(tables[-1]), len(self.trees_.start) - 1)
+        refuse_too_many_pairs(len(tables[0]), len(tables[-1]), len(self.trees_.start) - 1)
         leaves = [dense_leaves(self.trees_, self._apply(rows)) for rows in tables]
         shares = shares_between(leaves[0], leaves[-1], self.n_jobs)
         if tables[0].index is None:
@@ -139,7 +141,8 @@ class RIFIFI(Detector):
             self.offset_ = -cutoff_for_share(self._score(rows), self.contamination)
 
     def _margins(self) -> np.ndarray:
-        margin, n_columns = np.asarray(self.margin), self.n_features_in_
+        margin = np.asarray(self.margin)
+        n_columns = self.n_features_in_
         if margin.dtype.kind not in "fi" or not np.all((margin > 0) & (margin <= 1)):
             raise ValueError(f"margin must be a share of the range, in (0, 1]; got {self.margin!r}.")
         if margin.shape not in [(), (n_columns,)]:
@@ -156,15 +159,11 @@ class RIFIFI(Detector):
 
     def _gather(self, rows: Rows, subsamples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An array that holds the sampled rows with their gaps filled, and the subsamples as rows of it."""
-        whole, has_gaps = rows.as_array(), self.encoding_.n_gaps.any()
+        whole = rows.as_array()
+        has_gaps = self.encoding_.n_gaps.any()
         if whole is not None and not has_gaps:
             return whole, subsamples
-        if len(rows) <= subsamples.size:
-            wanted, places = np.arange(len(rows)), subsamples
-        elif len(rows.names) >= 32:  # with many columns, reading the rows in order repays the sorting
-            wanted, places = np.unique(subsamples, return_inverse=True)
-        else:
-            wanted, places = subsamples.ravel(), np.arange(subsamples.size).reshape(subsamples.shape)
+        wanted, places = np.unique(subsamples, return_inverse=True)
         sample = rows.take(wanted, self.n_jobs)
         return rows.filled(sample, self.encoding_.fill) if has_gaps else sample, places
 
@@ -185,7 +184,9 @@ class RIFIFI(Detector):
         return leaf_router(self.trees_, len(self.fences_.low))
 
     def _score(self, rows: Rows) -> np.ndarray:
-        scores, router, n_trees = np.empty(len(rows)), self._size_router, len(self.trees_.start) - 1
+        scores = np.empty(len(rows))
+        router = self._size_router
+        n_trees = len(self.trees_.start) - 1
 
         def score(start: int, stop: int) -> None:
             block = rows.filled(rows.block(start, stop), self.encoding_.fill)
@@ -196,7 +197,8 @@ class RIFIFI(Detector):
         return scores
 
     def _apply(self, rows: Rows) -> np.ndarray:
-        leaves, router = np.empty((len(rows), len(self.trees_.start) - 1), np.int32), self._leaf_router
+        leaves = np.empty((len(rows), len(self.trees_.start) - 1), np.int32)
+        router = self._leaf_router
 
         def find(start: int, stop: int) -> None:
             block = rows.filled(rows.block(start, stop), self.encoding_.fill)

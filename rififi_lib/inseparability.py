@@ -11,7 +11,7 @@ from sklearn.base import ClusterMixin, clone
 from .base import TableEstimator, check_integer, check_number
 from .forest import RIFIFI
 from .tables.rows import Rows
-from .trees.pairs import dense_leaves, refuse_beyond_memory, shares_within
+from .trees.pairs import dense_leaves, refuse_too_many_pairs, shares_within
 
 
 class InseparabilityClustering(ClusterMixin, TableEstimator):
@@ -61,7 +61,7 @@ class InseparabilityClustering(ClusterMixin, TableEstimator):
         cutoff = -forest.offset_ if self.score_threshold is None else self.score_threshold
         regular = np.flatnonzero(forest._score(rows) <= cutoff)
         # Each pair is held once, but scipy works on a copy.
-        refuse_beyond_memory(len(regular), len(regular), forest.n_estimators)
+        refuse_too_many_pairs(len(regular), len(regular), forest.n_estimators)
         self._check_distinct(rows, regular)
         leaves = dense_leaves(forest.trees_, forest._apply(rows)[regular])
         self.linkage_ = _merge(shares_within(leaves, forest.n_jobs), self.n_clusters)

@@ -1,8 +1,8 @@
 """For every pair of rows, the share of trees in which both reach the same dense leaf."""
 
 import numpy as np
-import psutil
 
+from .._jit.memory import refuse_beyond_memory
 from .._jit.threads import kernel, map_blocks
 from .layout import DENSE, Trees
 
@@ -23,7 +23,8 @@ def _fill(
             start = min(max(tile, first[row]), stop)
             counts[: stop - start] = 0
             for tree in range(n_trees):
-                leaf, their_leaves = leaves[row, tree], others[tree, start:stop]
+                leaf = leaves[row, tree]
+                their_leaves = others[tree, start:stop]
                 for other in range(stop - start if leaf else 0):
                     counts[other] += their_leaves[other] == leaf
             shares = out[place[row] + start : place[row] + stop]
@@ -34,7 +35,8 @@ def _fill(
 def _compare(
     leaves: np.ndarray, others: np.ndarray, first: np.ndarray, place: np.ndarray, n_jobs: int | None
 ) -> np.ndarray:
-    out, others = np.empty(place[-1] + len(others)), np.ascontiguousarray(others.T)
+    out = np.empty(place[-1] + len(others))
+    others = np.ascontiguousarray(others.T)
 
     def fill(start: int, stop: int) -> None:
         _fill(leaves[start:stop], others, first[start:stop], place[start:stop], out)
@@ -62,14 +64,12 @@ def shares_within(leaves: np.ndarray, n_jobs: int | None) -> np.ndarray:
     return _compare(leaves, leaves, first, (len(leaves) - first).cumsum() - len(leaves), n_jobs)
 
 
-def refuse_beyond_memory(n_rows: int, n_others: int, n_trees: int) -> None:
-    """Refuse, before anything is allocated, a matrix of float64 that the free memory cannot hold."""
-    needed, free = (
-        8 * n_rows * n_others + 16 * (n_rows + n_others) * n_trees,
-        psutil.virtual_memory().available,
+def refuse_too_many_pairs(n_rows: int, n_others: int, n_trees: int) -> None:
+    """Refuse a matrix of float64 that the free memory cannot hold, with a tenth to spare."""
+    matrix = 8 * n_rows * n_others
+    leaves = 16 * (n_rows + n_others) * n_trees
+    refuse_beyond_memory(
+        int(1.1 * (matrix + leaves)),
+        f"Comparing {n_rows:,} rows with {n_others:,}",
+        "Use fewer rows, or LeafClustering, which needs no such matrix.",
     )
-    if needed > 0.9 * free:
-        raise MemoryError(
-            f"Comparing {n_rows:,} rows with {n_others:,} needs {needed / 1e9:,.1f} GB, and "
-            f"{free / 1e9:,.1f} GB are free. Use fewer rows, or LeafClustering, which needs no such matrix."
-        )

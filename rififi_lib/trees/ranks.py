@@ -40,7 +40,9 @@ def _level_size(count: int, shift: int) -> int:
 
 @kernel
 def _lay_out(ordered: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    rungs, level, first = aligned_empty(2 * (len(ordered) + FAN * len(counts)), ordered.dtype), 0, 0
+    rungs = aligned_empty(2 * (len(ordered) + FAN * len(counts)), ordered.dtype)
+    level = 0  # where the next one begins in `rungs`
+    first = 0  # where the column begins in `ordered`
     for count in counts:
         for shift in range(_top_shift(count), -1, -FAN_BITS):
             for place in range(_level_size(count, shift)):
@@ -55,7 +57,8 @@ def build_ladder(columns: np.ndarray, thresholds: np.ndarray, n_columns: int) ->
     """The ladder of some `thresholds` on `columns`, and each threshold's own rank."""
     order = np.argsort(thresholds)
     order = order[np.argsort(columns[order].astype(np.uint16), kind="stable")]  # 16 bits sort by radix
-    counts, ranks = np.bincount(columns, minlength=n_columns), np.empty(len(order), np.int32)
+    counts = np.bincount(columns, minlength=n_columns)
+    ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(1, len(order) + 1) - (counts.cumsum() - counts).repeat(counts)
     return Ladder(counts, _lay_out(thresholds[order], counts)), ranks
 
@@ -63,19 +66,23 @@ def build_ladder(columns: np.ndarray, thresholds: np.ndarray, n_columns: int) ->
 @kernel
 def rank(values: np.ndarray, strides: tuple[int, int], n_rows: int, ladder: Ladder, dtype: Any) -> np.ndarray:
     """How many of its column's thresholds each value reaches; shape (n_tiles, n_columns, rows of a tile)."""
-    (counts, rungs), (row_step, column_step) = ladder, strides
+    counts, rungs = ladder
+    row_step, column_step = strides
     # Columns lie an odd number of cache lines apart, so that they do not evict each other.
-    width = ((min(n_rows, TILE_ROWS) + 31) // 32 | 1) * 32 if n_rows >= 32 else n_rows
+    width = ((min(n_rows, TILE_ROWS) + 31) // 32 | 1) * 32
     shape = (n_rows + TILE_ROWS - 1) // TILE_ROWS, len(counts), width
     ranks = aligned_empty(shape[0] * shape[1] * width, dtype).reshape(shape)
     group = TILE_ROWS  # rows whose values stay in the cache while all their columns are read
-    while row_step > 1 and group > 8 and group * len(counts) > 1024:
+    while row_step > 1 and group > 32 and group * len(counts) > 1024:
         group //= 2
     for first in range(0, n_rows, group):
         tile, offset = np.uint64(first // TILE_ROWS), np.uint64(first % TILE_ROWS)
-        level, rows, step = 0, range(np.uint64(min(group, n_rows - first))), np.uint64(row_step)
+        rows = range(np.uint64(min(group, n_rows - first)))  # unsigned, to skip wrap-around checks
+        step = np.uint64(row_step)
+        level = 0
         for column in range(len(counts)):
-            start, shift = np.uint64(first * row_step + column * column_step), _top_shift(counts[column])
+            start = np.uint64(first * row_step + column * column_step)
+            shift = _top_shift(counts[column])
             top = load(rungs, level, FAN)
             for row in rows:
                 ranks[tile, column, offset + row] = count_bits(top <= values[start + row * step])

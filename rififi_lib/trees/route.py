@@ -7,10 +7,12 @@ import numpy as np
 
 from .._jit.memory import aligned_empty, borrow, flatten
 from .._jit.threads import inlined, kernel
+from .far_rows import WORD, RankedFences, inner_thresholds, mark_far, rank_fences
 from .layout import CUT, Fences, Trees
 from .ranks import TILE_ROWS, build_ladder, rank
 
 MOST_SWEPT_CUTS = 1200  # about where sweeping a tile takes as long as walking it
+ROWS_PER_START = 300  # starting a cut's sweep costs about as much as sweeping so many rows
 COLUMN, RANK, LEFT, RIGHT, LABEL = range(5)  # of a node. A cut's label is -1; a leaf is its own right child
 
 
@@ -19,8 +21,8 @@ def _prune(
     trees: Trees, labels: np.ndarray, start: np.ndarray, nodes: np.ndarray, thresholds: np.ndarray
 ) -> None:
     """Copy the trees into `start`, `nodes` and `thresholds`, with a leaf for each subtree of one label."""
-    n_nodes = len(labels)
-    sole_label, number = np.empty(n_nodes, np.int32), np.empty(n_nodes, np.int32)
+    sole_label = np.empty(len(labels), np.int32)  # of a node's subtree, or -1 if its leaves differ
+    new_number = np.empty(len(labels), np.int32)
     n_kept = 0
     for tree in range(len(start) - 1):
         root, end = trees.start[tree], trees.start[tree + 1]
@@ -31,25 +33,32 @@ def _prune(
                 sole_label[node] = right_label if sole_label[node + 1] == right_label else -1
         node = root
         while node < end:
-            number[node], thresholds[n_kept], kept = n_kept, trees.threshold[node], nodes[n_kept]
-            kept[COLUMN], kept[RANK], kept[LABEL] = trees.column[node], 0, sole_label[node]
+            new_number[node] = n_kept
+            thresholds[n_kept] = trees.threshold[node]
+            kept = nodes[n_kept]
+            kept[COLUMN] = trees.column[node]
+            kept[RANK] = 0
+            kept[LABEL] = sole_label[node]
             kept[RIGHT] = root + trees.right[node] if sole_label[node] < 0 else node
             while kept[LABEL] >= 0 and trees.kind[node] == CUT:  # skip to the subtree's last node
                 node = root + trees.right[node]
-            node, n_kept = node + 1, n_kept + 1
+            node += 1
+            n_kept += 1
         start[tree + 1] = n_kept
     for node in range(n_kept):
-        nodes[node, LEFT], nodes[node, RIGHT] = node + 1, number[nodes[node, RIGHT]]
+        nodes[node, LEFT], nodes[node, RIGHT] = node + 1, new_number[nodes[node, RIGHT]]
 
 
 @inlined
 def _sweep(tile: np.ndarray, n_rows: int, nodes: np.ndarray, root: int, end: int, stack: np.ndarray) -> None:
     """Apply each cut to all rows, children first. The stack holds the labels from each finished subtree."""
-    n_stacked, narrow = 0, tile.dtype.type
+    n_stacked = 0
+    narrow = tile.dtype.type
     for node in range(end - 1, root - 1, -1):
         if nodes[node, LABEL] >= 0:
             continue
-        column, cut = np.uint32(nodes[node, COLUMN]), narrow(nodes[node, RANK])
+        column = np.uint32(nodes[node, COLUMN])
+        cut = narrow(nodes[node, RANK])
         left_label, right_label = narrow(nodes[node + 1, LABEL]), narrow(nodes[nodes[node, RIGHT], LABEL])
         left_is_leaf, right_is_leaf = left_label >= 0, right_label >= 0
         n_stacked += left_is_leaf + right_is_leaf - 1
@@ -74,18 +83,22 @@ def _sweep(tile: np.ndarray, n_rows: int, nodes: np.ndarray, root: int, end: int
 @inlined
 def _walk(tile: np.ndarray, n_rows: int, nodes: np.ndarray, root: int, stack: np.ndarray) -> None:
     """Move the rows down one level at a time, until each has reached a leaf."""
-    reached, moving = borrow(stack)[0], borrow(stack)[1]
+    reached = borrow(stack)[0]  # each row's node
+    moving = borrow(stack)[1]  # the rows that are not yet in a leaf
     for row in range(n_rows):
-        reached[row], moving[row] = 0, row
+        reached[row] = 0
+        moving[row] = row
     n_moving = np.uint64(n_rows)
     while n_moving:
-        n_moved, n_moving = n_moving, np.uint64(0)
+        n_moved = n_moving
+        n_moving = np.uint64(0)
         for place in range(n_moved):
             at = np.uint32(moving[place])
             node = np.uint32(root + reached[at])
             goes_right = tile[np.uint32(nodes[node, COLUMN]), at] >= nodes[node, RANK]
             child = nodes[node, np.uint32(LEFT + goes_right)]  # a branch would often be mispredicted
-            reached[at], moving[n_moving] = child - root, at
+            reached[at] = child - root
+            moving[n_moving] = at
             n_moving += np.uint64(child != node)
     for row in range(n_rows):
         stack[0, row] = nodes[np.uint32(root + reached[row]), LABEL]
@@ -96,7 +109,8 @@ def _descend(
     tile: np.ndarray, n_rows: int, nodes: np.ndarray, root: int, end: int, stack: np.ndarray
 ) -> None:
     """Put the label of each row's leaf in ``stack[0]``, by a sweep for small trees and a walk for large."""
-    if 0 < (end - root) // 2 * (n_rows + 300) < MOST_SWEPT_CUTS * n_rows:
+    n_cuts = (end - root) // 2
+    if 0 < n_cuts * (n_rows + ROWS_PER_START) < MOST_SWEPT_CUTS * n_rows:
         _sweep(tile, n_rows, nodes, root, end, stack)
     else:
         _walk(tile, n_rows, nodes, root, stack)
@@ -120,33 +134,6 @@ def _find_labels(ranks: np.ndarray, start: np.ndarray, nodes: np.ndarray, labels
                 found[row, tree] = stack[0, row]
 
 
-@inlined
-def _mark_far(
-    tile: np.ndarray,
-    n_rows: int,
-    values: np.ndarray,
-    strides: tuple[int, int],
-    fences: Fences,
-    inner: np.ndarray,
-    far: np.ndarray,
-    far_rows: np.ndarray,
-) -> int:
-    """Note the trees in which each row is far, list the rows that are far in some, and count those."""
-    listed, n_far = np.zeros(n_rows, np.bool_), 0
-    for column in range(len(tile)):
-        low, high, any_outside = tile.dtype.type(inner[0, column]), tile.dtype.type(inner[1, column]), False
-        for row in range(n_rows):
-            any_outside |= (tile[column, row] < low) | (tile[column, row] >= high)
-        for row in range(n_rows if any_outside else 0):
-            if (tile[column, row] < low) | (tile[column, row] >= high):
-                x = values[row * strides[0] + column * strides[1]]
-                if not listed[row]:
-                    far[row], listed[row], far_rows[n_far], n_far = False, True, row, n_far + 1
-                for tree in range(far.shape[1]):
-                    far[row, tree] |= (x < fences.low[column, tree]) | (x > fences.high[column, tree])
-    return n_far
-
-
 @kernel
 def _total_labels(
     ranks: np.ndarray,
@@ -154,25 +141,23 @@ def _total_labels(
     nodes: np.ndarray,
     values: np.ndarray,
     strides: tuple[int, int],
-    fences: Fences,
-    inner: np.ndarray,
+    fences: RankedFences,
     totals: np.ndarray,
 ) -> None:
-    ranks, nodes = borrow((ranks, nodes))
-    stack, n_trees, width = _new_stack(ranks), len(start) - 1, ranks.shape[2]
-    far, far_rows = np.empty((width, n_trees), np.bool_), np.empty(width, np.uint32)
-    for number in range(len(ranks)):
-        tile, first = ranks[number], number * TILE_ROWS
+    ranks, nodes, values, fences = borrow((ranks, nodes, values, fences))
+    stack = _new_stack(ranks)
+    far = np.empty((fences.low.shape[1] // WORD, ranks.shape[2]), np.uint32)
+    for tile in range(len(ranks)):
+        first = tile * TILE_ROWS
         total = totals[first : first + TILE_ROWS]
-        n_far = _mark_far(
-            tile, len(total), values[first * strides[0] :], strides, fences, inner, far, far_rows
-        )
-        for tree in range(n_trees):
-            _descend(tile, len(total), nodes, start[tree], start[tree + 1], stack)
-            for row in far_rows[:n_far]:
-                stack[0, row] -= far[row, tree] * (stack[0, row] - 1)  # to 1, without a branch
-            for place in range(len(total)):
-                total[place] += stack[0, place]
+        mark_far(ranks[tile], len(total), values[first * strides[0] :], strides, fences, far)
+        for tree in range(len(start) - 1):
+            _descend(ranks[tile], len(total), nodes, start[tree], start[tree + 1], stack)
+            word = np.uint32(tree // WORD)
+            bit = np.uint32(1 << tree % WORD)
+            for row in range(len(total)):
+                label = stack[0, row]
+                total[row] += 1 if np.uint32(far[word, row] & bit) else label
 
 
 class Router:
@@ -184,18 +169,19 @@ class Router:
     def __init__(
         self, trees: Trees, labels: np.ndarray, n_columns: int, fences: Fences | None = None
     ) -> None:
-        self.start, nodes = np.zeros_like(trees.start), np.empty((len(labels), 5), np.int32)
-        _prune(trees, labels, self.start, nodes, thresholds := np.empty(len(labels)))
+        self.start = np.zeros_like(trees.start)
+        nodes = np.empty((len(labels), 5), np.int32)
+        thresholds = np.empty(len(labels))
+        _prune(trees, labels, self.start, nodes, thresholds)
         self.nodes = nodes[: self.start[-1]]
-        self.fences, cuts = fences, np.flatnonzero(self.nodes[:, LABEL] < 0)
-        columns, thresholds = self.nodes[cuts, COLUMN], thresholds[cuts]
-        if fences:  # ranked like cuts, the inner fences show which values need a closer look
-            columns = np.concatenate([columns, *2 * [np.arange(n_columns)]])
-            thresholds = np.concatenate(
-                [thresholds, fences.inner_low, np.nextafter(fences.inner_high, np.inf)]
-            )
+        cuts = np.flatnonzero(self.nodes[:, LABEL] < 0)
+        ranked = [(self.nodes[cuts, COLUMN], thresholds[cuts])]
+        if fences:
+            ranked.append(inner_thresholds(fences))
+        columns, thresholds = map(np.concatenate, zip(*ranked, strict=True))
         self.ladder, ranks = build_ladder(columns, thresholds, n_columns)
-        self.nodes[cuts, RANK], self.inner = ranks[: len(cuts)], ranks[len(cuts) :].reshape(2, -1)
+        self.nodes[cuts, RANK] = ranks[: len(cuts)]
+        self.fences = rank_fences(fences, ranks[len(cuts) :]) if fences else None
         largest = max(self.ladder.counts.max(), labels.max(), np.diff(self.start).max())
         self.dtype = np.dtype(np.int16 if largest < 2**15 else np.int32)
 
@@ -207,9 +193,10 @@ class Router:
 
     def total_labels(self, X: np.ndarray) -> np.ndarray:
         """For each row the sum over trees of its label, or of 1 where it is beyond the tree's fences."""
-        flat, totals = flatten(X), np.zeros(len(X), np.int32)
+        flat = flatten(X)
+        totals = np.zeros(len(X), np.int32)
         ranks = rank(*flat, len(X), self.ladder, self.dtype)
-        _total_labels(ranks, self.start, self.nodes, *flat, self.fences, self.inner, totals)
+        _total_labels(ranks, self.start, self.nodes, *flat, self.fences, totals)
         return totals
 
 

@@ -10,8 +10,10 @@ from sklearn.ensemble import IsolationForest
 from rififi_lib import RIFIFI
 from rififi_lib.study.datasets import load
 from rififi_lib.study.plain import grower as plain_grower
-from rififi_lib.trees.grow import Rule, draw_subsamples, grow_forest, uniform
+from rififi_lib.trees.density_test import Rule
+from rififi_lib.trees.grow import grow_forest
 from rififi_lib.trees.layout import CUT, DENSE, DEPTH_LIMIT, ISOLATION, KIND_NAMES
+from rififi_lib.trees.random_draws import draw_subsamples, uniform
 
 
 def states_for(n_trees, seed=0):
