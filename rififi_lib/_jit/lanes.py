@@ -105,6 +105,11 @@ def count_bits(_typing: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _, values: builder.ctpop(*values)
 
 
+@intrinsic
+def first_bit(_typing: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _, values: builder.cttz(*values, BIT(0))
+
+
 def _define_unary(name: Any, llvm_name: str, gives_lanes: bool) -> None:
     """Give lanes a function that LLVM has: for each of float32 lanes, or across int32 lanes."""
 
