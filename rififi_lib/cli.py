@@ -12,17 +12,23 @@ def _reproduce(args: argparse.Namespace) -> None:
     from .study.scorecard.lines import as_text, scorecard
 
     parameters = {name: yaml.safe_load(value) for name, value in args.parameters}
-    page = reproduce(args.notebooks, args.out, parameters, args.full, args.refresh)
+    page = reproduce(args.notebooks, args.out, parameters, args.full, args.refresh, args.recompute)
     if page.name == "index.html":  # the overview ran
-        print(as_text(scorecard()))
-    print(f"Open {page}")
+        _print(as_text(scorecard()))
+    _print(f"Open {page}")
+
+
+def _print(text: str) -> None:
+    """Redirected output on Windows is cp1252, which lacks the papers' Greek letters."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _download(args: argparse.Namespace) -> None:
     from .study.downloads import cache_folder, fetch_all
 
     fetch_all()
-    print(f"The data sets are in {cache_folder()}")
+    _print(f"The data sets are in {cache_folder()}")
 
 
 def _report(args: argparse.Namespace) -> None:
@@ -58,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     add = reproduce.add_argument
     add("notebooks", nargs="*", metavar="NOTEBOOK", help="a number or a name (default: all)")
     add("--full", action="store_true", help="first download the data and recompute the stored results")
+    add("--recompute", action="store_true", help="use no stored result, and compute what this machine can")
     add("--out", type=Path, default=Path("output"), metavar="DIR", help="where to write (default: output)")
     add(
         "-p",

@@ -85,6 +85,12 @@ def downloaded(file: str, *suites: str) -> Source:
     return Source(lambda seed: _READERS[folder](*map(fetch, files)), suites, files)
 
 
+def _probe_table(n_rows: int, n_columns: int) -> Dataset:
+    """A table with every kind of reference, so that any experiment can be probed on it."""
+    X, clusters, blamed = synthetic.probe(n_rows, n_columns)
+    return Dataset(X, clusters == -1, clusters=(clusters,), blamed=(blamed,))
+
+
 def _read_labelled_csv(path: Path) -> Dataset:
     table = pd.read_csv(path)
     features, labels = table.iloc[:, :-1], table.iloc[:, -1]
@@ -170,6 +176,8 @@ DATASETS: dict[str, Source] = {
     "toy": generated(synthetic.toy),
     "hidden_outliers": generated(synthetic.hidden_outliers),
     "local_anomalies": generated(synthetic.local_anomalies),
+    "probe/small": Source(lambda seed: _probe_table(n_rows=60, n_columns=3)),
+    "probe/large": Source(lambda seed: _probe_table(n_rows=600, n_columns=8)),
     **_from_manifest(r"adbench/\d+_(.+)\.npz", "adbench/", "detection"),
     **_from_manifest(r"clustering/(.+)\.data\.gz", "", "clustering"),
     **_from_manifest(r"explanation/\d+-(.+)\.csv", "aton/", "explanation"),

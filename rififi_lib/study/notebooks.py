@@ -8,7 +8,7 @@ import nbformat
 import papermill
 from traitlets.config import Config
 
-from .page import assigned_names
+from .page import OUTPUT_PARAMETER, assigned_names
 from .paths import NOTEBOOKS
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -25,7 +25,7 @@ def find(names: list[str]) -> list[Path]:
 
 def parameter_names(path: Path) -> set[str]:
     cells = [cell for cell in nbformat.read(path, 4).cells if "parameters" in cell.metadata.get("tags", [])]
-    return {name for cell in cells for name in assigned_names(cell.source)}
+    return {name for cell in cells for name in assigned_names(cell.source)} - {OUTPUT_PARAMETER}
 
 
 def execute(
@@ -37,8 +37,8 @@ def execute(
 ) -> Any:
     """Run a notebook in the folder of `target`, and save it there without any trace of the run's machine."""
     notebook = papermill.execute_notebook(
-        source,
-        target,
+        _literal(source),
+        _literal(target),
         dict(parameters),
         engine_name=engine,
         kernel_name="python3",
@@ -55,3 +55,14 @@ def execute(
             cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
     nbformat.write(notebook, target)
     return notebook
+
+
+def downloads(notebook: Any) -> list[str]:
+    """The files that an executed notebook's tables and figures were saved as, within the output folder."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [file for output in outputs for file in output.get("metadata", {}).get("downloads", [])]
+
+
+def _literal(path: Path) -> str:
+    """papermill fills its parameters into a path's braces."""
+    return str(path).replace("{", "{{").replace("}", "}}")

@@ -3,8 +3,9 @@
 import ast
 import os
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -12,8 +13,14 @@ from IPython import get_ipython
 from IPython.display import Markdown, display
 
 from ..plots.style import use_style
+from .exports import save_csv, save_figure, save_table
 
-FIGURES_VARIABLE = "RIFIFI_FIGURES"
+# Where tables and figures are saved. Every notebook takes the parameter; `rififi reproduce` sets the rest.
+OUTPUT_PARAMETER = "output_folder"
+OUTPUT_VARIABLE = "RIFIFI_OUTPUT"
+NOTEBOOK_VARIABLE = "RIFIFI_NOTEBOOK"
+
+_unnamed = count(1)
 
 
 def assigned_names(source: str) -> set[str]:
@@ -26,9 +33,11 @@ def begin() -> None:
     """Set the style, and refuse a misspelt parameter, of which papermill itself would only warn."""
     cells = get_ipython().user_ns["In"]
     for declared, injected in pairwise(cells):
-        is_injected = injected.startswith("# Parameters\n")
-        if is_injected and (unknown := sorted(assigned_names(injected) - assigned_names(declared))):
-            raise ValueError(f"Unknown parameters {unknown}. Choose from {sorted(assigned_names(declared))}.")
+        if injected.startswith("# Parameters\n"):
+            known = assigned_names(declared) | {OUTPUT_PARAMETER}
+            if unknown := sorted(assigned_names(injected) - known):
+                raise ValueError(f"Unknown parameters {unknown}. Choose from {sorted(known)}.")
+    get_ipython().events.register("post_run_cell", _save_last_value)
     use_style()
     for option, value in [("max_rows", 200), ("max_columns", 50), ("width", 200), ("max_colwidth", 200)]:
         pd.set_option(f"display.{option}", value)
@@ -51,9 +60,18 @@ def say(text: str) -> None:
     display(Markdown(text))
 
 
-def show(table: pd.DataFrame | pd.Series, *runs: pd.DataFrame) -> None:
-    """Show a table, and under it which of the experiments' `runs` were recomputed and which were stored."""
-    display(pd.DataFrame(table))
+def show(table: pd.DataFrame | pd.Series, *runs: pd.DataFrame, name: str | None = None) -> None:
+    """Show a table, and under it which of the experiments' `runs` were recomputed and which were stored.
+
+    With an output folder, also save it as ``tables/<name>.csv`` and ``.tex``. A table that is given a name
+    has its runs saved too, as ``tables/<name>_runs.csv``.
+    """
+    table, files = pd.DataFrame(table), []
+    if folder := _output_folder():
+        files = save_table(table, folder / "tables" / (name or _next_name()))
+        if name and runs:
+            files.append(save_csv(pd.concat(runs, ignore_index=True), folder / "tables" / f"{name}_runs"))
+    display(table, metadata=_downloads(files))
     if runs:
         say(f"<small>{provenance(*runs)}</small>")
 
@@ -69,14 +87,38 @@ def provenance(*runs: pd.DataFrame) -> str:
     which = [
         ", ".join(fresh[column].dropna().unique()) for column in ("method", "dataset") if column in fresh
     ]
-    share = f"{len(fresh):,} of {len(rows):,} results ({' on '.join(filter(None, which))})".removesuffix(
-        " ()"
-    )
+    share = f"{len(fresh):,} of {len(rows):,} results"
+    if any(which):
+        share += f" ({' on '.join(filter(None, which))})"
     return f"Recomputed in this run: {share}. The rest are read from the stored full run."
 
 
 def figure(name: str) -> None:
-    """Show the current figure. Under `rififi reproduce`, also save it as ``figures/<name>.png``."""
-    if folder := os.environ.get(FIGURES_VARIABLE):
-        plt.savefig(Path(folder) / f"{name}.png", dpi=160, bbox_inches="tight", metadata={"Software": None})
-    plt.show()
+    """Show the current figure. With an output folder, also save it as ``figures/<name>.png`` and ``.pdf``."""
+    folder = _output_folder()
+    files = save_figure(plt.gcf(), folder / "figures" / name) if folder else []
+    display(plt.gcf(), metadata=_downloads(files))
+    plt.close()
+
+
+def _output_folder() -> Path | None:
+    folder = get_ipython().user_ns.get(OUTPUT_PARAMETER)
+    if folder is None:
+        folder = os.environ.get(OUTPUT_VARIABLE)
+    return None if folder in (None, "") else Path(str(folder))  # papermill reads a folder "0.1" as a number
+
+
+def _next_name() -> str:
+    """For a table without a name: "11_table3" is the third such table of notebook 11."""
+    return f"{os.environ.get(NOTEBOOK_VARIABLE, 'notebook')}_table{next(_unnamed)}"
+
+
+def _save_last_value(cell: Any) -> None:
+    """A cell that ends in a table shows it without a call of `show`."""
+    if isinstance(cell.result, pd.DataFrame) and (folder := _output_folder()):
+        save_table(cell.result, folder / "tables" / _next_name())
+
+
+def _downloads(files: list[Path]) -> dict[str, list[str]]:
+    """An output's metadata: its files, as paths within the output folder."""
+    return {"downloads": [f"{file.parent.name}/{file.name}" for file in files]}

@@ -7,49 +7,53 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from nbconvert import HTMLExporter
 
 from . import notebooks
 from .baselines import OPTIONAL_PACKAGES
 from .downloads import fetch_all
-from .experiments import all_experiments
-from .page import FIGURES_VARIABLE
+from .experiments import RECOMPUTE_VARIABLE, all_experiments
+from .page import NOTEBOOK_VARIABLE, OUTPUT_VARIABLE
 from .paths import NOTEBOOKS, ROOT
 from .results import code_fingerprint
 
 
-def reproduce(names: list[str], out: Path, parameters: Mapping[str, Any], full: bool, refresh: bool) -> Path:
+def reproduce(
+    names: list[str], out: Path, parameters: Mapping[str, Any], full: bool, refresh: bool, recompute: bool
+) -> Path:
     """Write executed notebooks, figures and pages into `out`, and return the page to open first.
 
-    `refresh` also replaces the committed notebooks and figures.
+    `refresh` also replaces the committed notebooks and figures. `recompute` uses no stored row.
     """
     paths, out = notebooks.find(names), out.resolve()
     declared = {path: notebooks.parameter_names(path) for path in paths}
     known = set().union(*declared.values())
     if unknown := sorted(parameters.keys() - known):
         raise ValueError(f"Unknown parameters {unknown}. Choose from {sorted(known)}.")
-    if refresh and parameters:
-        raise ValueError("The committed notebooks come from a default run: use --refresh without -p.")
+    if refresh and (parameters or recompute):
+        raise ValueError("The committed notebooks come from a default run: leave out -p and --recompute.")
     if out / "notebooks" == NOTEBOOKS:
         raise ValueError(
             "--out would overwrite the source notebooks: choose another folder, or use --refresh."
         )
     if full:
         _store_results({path.stem[:2] for path in paths}, out / ".resume")
-    for folder in ("notebooks", "figures"):
-        (out / folder).mkdir(parents=True, exist_ok=True)
-    os.environ[FIGURES_VARIABLE] = str((ROOT if refresh else out) / "figures")
+    (out / "notebooks").mkdir(parents=True, exist_ok=True)
+    for_kernels = {OUTPUT_VARIABLE: str(out)} | ({RECOMPUTE_VARIABLE: "1"} if recompute else {})
     for path in paths:
         executed = out / "notebooks" / path.name
         own_parameters = {name: value for name, value in parameters.items() if name in declared[path]}
-        page = _as_page(notebooks.execute(path, executed, own_parameters), path.stem)
+        with patch.dict(os.environ, for_kernels | {NOTEBOOK_VARIABLE: path.stem[:2]}):
+            notebook = notebooks.execute(path, executed, own_parameters)
+        page = _as_page(notebook, path.stem)
         for name in [path.stem, "index"] if path.stem.startswith("00") else [path.stem]:
             (out / f"{name}.html").write_text(page, encoding="utf-8")
         if refresh:
             shutil.copyfile(executed, path)
-    if refresh:
-        shutil.copytree(ROOT / "figures", out / "figures", dirs_exist_ok=True)
+            for picture in (file for file in notebooks.downloads(notebook) if file.endswith(".png")):
+                shutil.copyfile(out / picture, ROOT / picture)
     return out / ("index.html" if paths[0].stem.startswith("00") else f"{paths[0].stem}.html")
 
 

@@ -1,4 +1,4 @@
-"""Stored results: a CSV file for each experiment, and the journal from which a full run resumes."""
+"""Stored results: a CSV file and probes for each experiment, and a full run's journal."""
 
 import hashlib
 import json
@@ -51,12 +51,36 @@ def read(name: str, settings: list[str]) -> dict[Key, list[Row]]:
     return stored
 
 
-def write(name: str, settings: list[str], cells: Mapping[Key, list[Row]]) -> None:
+def read_probes(name: str) -> dict[Key, list[Row]]:
+    """What an experiment's probes gave when its results were stored."""
+    path = _probes_path(name)
+    return _from_lines(path.read_bytes()) if path.exists() else {}
+
+
+def write(
+    name: str, settings: list[str], cells: Mapping[Key, list[Row]], probes: Mapping[Key, list[Row]]
+) -> None:
+    _probes_path(name).unlink(missing_ok=True)  # if interrupted, old probes must not vouch for new rows
     key_columns = [*settings, "digest"]
     table = [dict(zip(key_columns, key, strict=True)) | row for key, rows in cells.items() for row in rows]
     unfinished = FOLDER / f"{name}.tmp"
     pd.DataFrame(table).to_csv(unfinished, index=False, lineterminator="\n")
     unfinished.replace(FOLDER / f"{name}.csv")
+    unfinished.write_text("".join(_as_line(*probe) for probe in probes.items()), "utf-8", newline="\n")
+    _probes_path(name).parent.mkdir(exist_ok=True)
+    unfinished.replace(_probes_path(name))
+
+
+def _probes_path(name: str) -> Path:
+    return FOLDER / "probes" / f"{name}.jsonl"
+
+
+def _as_line(key: Key, rows: list[Row]) -> str:
+    return json.dumps([key, rows]) + "\n"
+
+
+def _from_lines(lines: bytes) -> dict[Key, list[Row]]:
+    return {tuple(key): rows for key, rows in map(json.loads, lines.splitlines())}
 
 
 class Journal:
@@ -70,14 +94,12 @@ class Journal:
             written = file.read()
             whole_lines = written[: written.rfind(b"\n") + 1]  # a killed run may leave half a line
             file.truncate(len(whole_lines))
-        self.rows: dict[Key, list[Row]] = {
-            tuple(key): rows for key, rows in map(json.loads, whole_lines.splitlines())
-        }
+        self.rows = _from_lines(whole_lines)
 
     def add(self, key: Key, rows: list[Row]) -> None:
         self.rows[key] = rows
         with self.path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps([key, rows]) + "\n")
+            file.write(_as_line(key, rows))
 
 
 def code_fingerprint() -> str:

@@ -105,6 +105,27 @@ def hidden_outliers(seed: int) -> Labelled:
     return with_anomalies(regular, [*_ring(1.3), *rng.normal((-9, 15), 0.4, (8, 2))])
 
 
+def probe(n_rows: int, n_columns: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, clusters and blamed values that no method gets right, so that any change to one shows.
+
+    It has what methods treat apart: equal rows, a skewed column, one of few values, and two far groups whose
+    sizes lie either side of an outlier cluster's.
+    """
+    rng = np.random.RandomState(0)  # unlike a Generator's, its stream is the same in every NumPy
+    clusters = rng.randint(3, size=n_rows)
+    X = rng.normal(0, 2, (3, n_columns))[clusters] + rng.normal(size=(n_rows, n_columns))
+    X[:, 0] *= np.abs(X[:, 0]) / 4
+    X[:, -1] = X[:, -1].round()
+    is_anomaly = rng.random_sample(n_rows) < 0.15
+    blamed = is_anomaly[:, None] & (rng.randint(n_columns, size=(n_rows, 1)) == np.arange(n_columns))
+    X[blamed] += rng.normal(0, 3, blamed.sum()).round()
+    X[: n_rows // 60, 1] += 40
+    X[-n_rows // 36 :, 1] -= 30
+    regular = np.flatnonzero(~is_anomaly)
+    X[regular[-n_rows // 10 : -n_rows // 20]] = X[regular[-n_rows // 10]]
+    return X.round(4), np.where(is_anomaly, -1, clusters), blamed
+
+
 def _ring(radius: float) -> np.ndarray:
     angles = np.linspace(0, 2 * np.pi, 6, endpoint=False)
     return radius * np.column_stack([np.cos(angles), np.sin(angles)])

@@ -32,7 +32,7 @@ def test_a_default_run_recomputes_local_data_and_reads_the_rest(toy, calls, tmp_
     stored = (tmp_path / "thirds.csv").read_bytes()
     calls.clear()
     table = toy.run(margin=1)
-    assert calls == [("wood", 0), ("wood", 1)]
+    assert calls == [("wood", 0), ("wood", 1), ("probe/small", 0), ("probe/large", 1)]
     assert table["source"].tolist() == ["recomputed"] * 4 + ["stored"] * 4
     assert table["value"].tolist() == [0.333333, 0.333333, 0.666667, 0.666667] * 2
     assert "4 of 8 results (IF on wood)" in provenance(table)
@@ -59,7 +59,7 @@ def test_other_data_or_another_detector_never_get_a_stored_row(toy, tmp_path, mo
 
 def test_an_interrupted_full_run_stores_nothing_and_then_resumes(toy, calls, tmp_path):
     def thirds(**cell):
-        if len(calls) == 3:
+        if len(calls) == 5:
             raise KeyboardInterrupt
         return toy.compute(**cell)
 
@@ -69,7 +69,12 @@ def test_an_interrupted_full_run_stores_nothing_and_then_resumes(toy, calls, tmp
     with (tmp_path / "journals" / "thirds.jsonl").open("a") as journal:
         journal.write('[["cover", "I')
     toy.store(tmp_path / "journals")
-    assert calls == [("wood", 0), ("wood", 1), ("cover", 0), ("cover", 1)]
+    assert [call for call in calls if "probe" not in call[0]] == [
+        ("wood", 0),
+        ("wood", 1),
+        ("cover", 0),
+        ("cover", 1),
+    ]
     assert len(toy.stored()) == 8
 
 

@@ -2,13 +2,13 @@
 
 import random
 
-import pandas as pd
 import pytest
 
 from rififi_lib.study import results
 from rififi_lib.study.datasets import DATASETS, load
 from rififi_lib.study.detection import rififi_auc
 from rififi_lib.study.experiments import all_experiments
+from rififi_lib.study.probes import agree
 from rififi_lib.study.rififi_paper.tables import beside_table3
 
 EXPERIMENTS = {each.name: each for each in all_experiments()}
@@ -16,6 +16,7 @@ EXPERIMENTS = {each.name: each for each in all_experiments()}
 
 def test_every_stored_file_belongs_to_an_experiment():
     assert {path.stem for path in results.FOLDER.glob("*.csv")} == set(EXPERIMENTS)
+    assert {path.stem for path in results.FOLDER.glob("probes/*")} == set(EXPERIMENTS)
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -24,22 +25,29 @@ def test_the_whole_grid_is_stored(name):
     assert set(results.read(name, list(each.grid))) == set(map(each.key, each.cells()))
 
 
-@pytest.mark.parametrize("name", [name for name, each in EXPERIMENTS.items() if not each.timing])
-def test_a_sample_of_stored_rows_is_reproduced(name):
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_no_stored_row_is_outdated(name):
     each = EXPERIMENTS[name]
-    cells = [cell for cell in each.cells() if not each.lacks(cell)]
-    if not cells:
+    assert each.outdated(each.families()) == set()
+
+
+def is_small(cell):
+    """The largest sets take some methods many seconds."""
+    return cell.get("dataset") not in DATASETS or len(load(cell["dataset"]).X) < 4000
+
+
+@pytest.mark.parametrize("name", [name for name, each in EXPERIMENTS.items() if not each.timing])
+def test_a_new_sample_of_every_method_is_reproduced(name):
+    """Unseeded, so that runs together cover the grid. A failure names its cell."""
+    each = EXPERIMENTS[name]
+    families = [[cell for cell in cells if not each.lacks(cell)] for cells in each.families().values()]
+    if not any(families):
         pytest.skip(f"needs {each.lacks(each.cells()[0])}")
-    # The largest sets take some methods many seconds.
-    small = [
-        cell for cell in cells if cell.get("dataset") not in DATASETS or len(load(cell["dataset"]).X) < 12_000
-    ]
     stored = results.read(name, list(each.grid))
-    for cell in random.Random(0).sample(small or cells, 1 + len(small) // 100 if len(small) < 500 else 6):
-        found, expected = pd.DataFrame(each(**cell)), pd.DataFrame(stored[each.key(cell)])
-        pd.testing.assert_frame_equal(
-            found, expected[found.columns], check_dtype=False, atol=1e-4, obj=str(cell)
-        )
+    for cells in filter(None, families):
+        cell = random.choice(list(filter(is_small, cells)) or cells)
+        found, expected = each(**cell), stored[each.key(cell)]
+        assert agree(found, expected), (cell, found, expected)
 
 
 def test_rififi_is_close_to_table_3():

@@ -31,7 +31,7 @@ def by_k(values: pd.Series) -> pd.DataFrame:
 
 def with_published(table: pd.DataFrame) -> pd.DataFrame:
     """A table of `beside_published` as text: ours, the published in brackets, and a mark for the verdict."""
-    marks = {"inconclusive": " ?", "differs": " ✗"}
+    marks = {"inconclusive": " ?", "differs": " †"}
     cells = zip(plus_minus(table["ours"], table["sd"], 1), table["published"], table["verdict"], strict=True)
     texts = [f"{ours} ({theirs:.1f}){marks.get(verdict, '')}" for ours, theirs, verdict in cells]
     return by_k(pd.Series([text.removesuffix(" (nan)") for text in texts], table.index))

@@ -30,6 +30,7 @@ def partitions(data: Dataset, forest: RIFIFI) -> dict[str, np.ndarray]:
     density_threshold=[0.5, 1.0],
     quick=lambda cell: not cell["redrawn"],
     detectors=FORESTS,
+    probe=[{"dataset": "D3"}, {"dataset": "D4", "density_threshold": 1.0}],
 )
 def stand_in_ari(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
     data = draw(dataset, redrawn, seed)

@@ -1,0 +1,33 @@
+"""Probes: small cells, stored with an experiment and computed again to see whether its code still agrees.
+
+They judge what the code does, so an edited comment outdates nothing, and an edited constant does.
+"""
+
+import math
+from typing import Any
+
+from .results import Row
+
+# Above what another processor's rounding does to a result, and far below what another random tree does.
+TOLERANCE = 2e-4
+
+
+def agree(found: list[Row], stored: list[Row]) -> bool:
+    """Whether a cell's rows are what they were, up to rounding."""
+    if len(found) != len(stored):
+        return False
+    pairs = zip(found, stored, strict=True)
+    return all(_same(new.get(name), old.get(name)) for new, old in pairs for name in new.keys() | old.keys())
+
+
+def _same(new: Any, old: Any) -> bool:
+    if _is_gap(new) or _is_gap(old):
+        return _is_gap(new) and _is_gap(old)
+    if isinstance(new, str) or isinstance(old, str):
+        return str(new) == str(old)
+    return math.isclose(new, old, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+
+
+def _is_gap(value: Any) -> bool:
+    """A CSV file gives back None, an empty text and a missing column as NaN."""
+    return value in (None, "") or (isinstance(value, float) and math.isnan(value))
