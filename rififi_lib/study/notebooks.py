@@ -57,10 +57,11 @@ def execute(
     return notebook
 
 
-def downloads(notebook: Any) -> list[str]:
-    """The files that an executed notebook's tables and figures were saved as, within the output folder."""
+def figure_names(notebook: Any) -> list[str]:
+    """The names under which an executed notebook saved its figures."""
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    return [file for output in outputs for file in output.get("metadata", {}).get("downloads", [])]
+    pictures = [output.metadata for output in outputs if "image/png" in output.get("data", {})]
+    return [picture["saved_as"] for picture in pictures if "saved_as" in picture]
 
 
 def _literal(path: Path) -> str:

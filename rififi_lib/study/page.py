@@ -64,14 +64,15 @@ def show(table: pd.DataFrame | pd.Series, *runs: pd.DataFrame, name: str | None 
     """Show a table, and under it which of the experiments' `runs` were recomputed and which were stored.
 
     With an output folder, also save it as ``tables/<name>.csv`` and ``.tex``. A table that is given a name
-    has its runs saved too, as ``tables/<name>_runs.csv``.
+    has its runs saved too, as ``runs/<name>.csv``.
     """
-    table, files = pd.DataFrame(table), []
+    table = pd.DataFrame(table)
+    saved_as = name or _next_name()
     if folder := _output_folder():
-        files = save_table(table, folder / "tables" / (name or _next_name()))
+        save_table(table, folder / "tables" / saved_as)
         if name and runs:
-            files.append(save_csv(pd.concat(runs, ignore_index=True), folder / "tables" / f"{name}_runs"))
-    display(table, metadata=_downloads(files))
+            save_csv(pd.concat(runs, ignore_index=True), folder / "runs" / name)
+    display(table, metadata={"saved_as": saved_as})
     if runs:
         say(f"<small>{provenance(*runs)}</small>")
 
@@ -93,11 +94,12 @@ def provenance(*runs: pd.DataFrame) -> str:
     return f"Recomputed in this run: {share}. The rest are read from the stored full run."
 
 
-def figure(name: str) -> None:
+def figure(name: str, alt: str | None = None) -> None:
     """Show the current figure. With an output folder, also save it as ``figures/<name>.png`` and ``.pdf``."""
-    folder = _output_folder()
-    files = save_figure(plt.gcf(), folder / "figures" / name) if folder else []
-    display(plt.gcf(), metadata=_downloads(files))
+    if folder := _output_folder():
+        save_figure(plt.gcf(), folder / "figures" / name)
+    for_screen_readers = {"image/png": {"alt": alt}} if alt else {}
+    display(plt.gcf(), metadata={"saved_as": name, **for_screen_readers})
     plt.close()
 
 
@@ -117,8 +119,3 @@ def _save_last_value(cell: Any) -> None:
     """A cell that ends in a table shows it without a call of `show`."""
     if isinstance(cell.result, pd.DataFrame) and (folder := _output_folder()):
         save_table(cell.result, folder / "tables" / _next_name())
-
-
-def _downloads(files: list[Path]) -> dict[str, list[str]]:
-    """An output's metadata: its files, as paths within the output folder."""
-    return {"downloads": [f"{file.parent.name}/{file.name}" for file in files]}

@@ -52,8 +52,8 @@ def reproduce(
             (out / f"{name}.html").write_text(page, encoding="utf-8")
         if refresh:
             shutil.copyfile(executed, path)
-            for picture in (file for file in notebooks.downloads(notebook) if file.endswith(".png")):
-                shutil.copyfile(out / picture, ROOT / picture)
+            for name in notebooks.figure_names(notebook):
+                shutil.copy(out / "figures" / f"{name}.png", ROOT / "figures")
     return out / ("index.html" if paths[0].stem.startswith("00") else f"{paths[0].stem}.html")
 
 

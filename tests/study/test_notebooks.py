@@ -34,10 +34,8 @@ def test_committed_notebook_is_clean_and_complete(path):
 
 
 def test_every_figure_comes_from_a_notebook():
-    sources = "".join(path.read_text("utf-8") for path in PATHS)
-    assert set(re.findall(r'figure\(\\"(\w+)\\"\)', sources)) == {
-        p.stem for p in (ROOT / "figures").iterdir()
-    }
+    sources = "".join(cell.source for path in PATHS for cell in nbformat.read(path, 4).cells)
+    assert set(re.findall(r'figure\(\s*"(\w+)"', sources)) == {p.stem for p in (ROOT / "figures").iterdir()}
 
 
 @every_notebook
@@ -60,12 +58,15 @@ def test_plain_papermill_uses_other_parameters_and_leaves_the_project_alone(tmp_
     kept = [*results.FOLDER.iterdir(), *(ROOT / "figures").iterdir()]
     before = [path.stat().st_mtime_ns for path in kept]
     parameters = {"seed": 50, "repeats": 2, "datasets": "wood,hbk", "margin": 0.1}
+    parameters["output_folder"] = str(tmp_path)
     notebook = papermill.execute_notebook(notebooks.find(["11"])[0], tmp_path / "out.ipynb", parameters)
     first_table = next(
         o.data["text/plain"] for c in notebook.cells for o in c.get("outputs", []) if "data" in o
     )
     assert "hbk" in first_table
     assert "pima" not in first_table
+    assert (tmp_path / "figures" / "rififi_table03_auc_errors.pdf").exists()
+    assert any("hbk" in path.read_text("utf-8") for path in tmp_path.glob("tables/*.tex"))
     assert [path.stat().st_mtime_ns for path in kept] == before
 
 
