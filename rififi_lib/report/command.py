@@ -10,6 +10,7 @@ from typing import Any
 
 import mistune
 
+from ..saving.staging import staging_folder
 from ..study.notebooks import execute
 from ..study.paths import NOTEBOOKS
 from .engine import IN_PROCESS
@@ -73,9 +74,9 @@ def _output_as_html(data: dict[str, str]) -> str:
 
 
 def _publish(folder: Path, out: Path) -> None:
-    """Copy to the target's disk first, where renaming cannot be cut short."""
+    """Copies, unlike moved files, get the permissions of the folder that they are in."""
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".rififi-", dir=out) as staging:
-        copies = [Path(shutil.move(folder / name, staging)) for name in OUTPUTS]
+    with staging_folder(out) as staging:
+        copies = [shutil.copyfile(folder / name, staging / name) for name in OUTPUTS]
         for copy in copies:
             copy.replace(out / copy.name)

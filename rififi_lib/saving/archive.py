@@ -3,33 +3,41 @@
 import json
 import zipfile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..base import TableEstimator
-from .checks import CLASSES, ESTIMATORS, check_model
+from ..base import Detector, TableEstimator
+from . import clustering, columns, context, forest
+from .staging import staging_folder
 
-FORMAT_VERSION = 2  # 1 lacks `ContextualDetector.allowance_`, whose default means none
+FORMAT_VERSION = 3
+
+# A module for each estimator. It lists the CLASSES that a file may name, the estimator first, can `check` a
+# loaded model, and has MIGRATIONS: by class name, functions of an earlier format's fields and version that
+# give today's fields, or a finished object.
+KINDS: list[Any] = [forest, clustering, context]
+CHECKS = {kind.CLASSES[0]: kind.check for kind in KINDS}
+CLASSES = {each.__name__: each for kind in [columns, *KINDS] for each in kind.CLASSES}
+MIGRATIONS = {name: migrate for kind in [columns, *KINDS] for name, migrate in kind.MIGRATIONS.items()}
 
 
 def save(model: TableEstimator, path: str | Path) -> None:
-    """Write a fitted `RIFIFI`, `LeafClustering` or `ContextualDetector`. A failure leaves `path` intact."""
-    if type(model) not in ESTIMATORS:
-        raise TypeError(
-            f"save takes a RIFIFI, LeafClustering or ContextualDetector, not {type(model).__name__}."
-        )
+    """Write a fitted model to one file. A failure leaves `path` intact."""
+    if type(model) not in CHECKS:
+        names = ", ".join(each.__name__ for each in CHECKS)
+        raise TypeError(f"save takes one of {names}, not {type(model).__name__}.")
     model._check_fitted()
-    path, arrays = Path(path), dict[str, Any]()
+    arrays: dict[str, np.ndarray] = {}
     description = json.dumps({"format": FORMAT_VERSION, "model": _pack(model, arrays)}, allow_nan=False)
-    with TemporaryDirectory(prefix=".rififi-", dir=path.parent) as folder:
-        partial = Path(folder) / "model.npz"
-        np.savez(partial, allow_pickle=False, **arrays)
-        with zipfile.ZipFile(partial, "a") as archive:
+    with staging_folder(Path(path).parent) as folder:
+        with zipfile.ZipFile(folder / "model.npz", "w") as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
             archive.writestr(zipfile.ZipInfo("model.json"), description)  # undated: same model, same bytes
-        partial.replace(path)
+        (folder / "model.npz").replace(path)
 
 
 def load(path: str | Path) -> Any:
@@ -39,14 +47,22 @@ def load(path: str | Path) -> Any:
             archive: Any = np.lib.npyio.NpzFile(file, allow_pickle=False)
             description = json.loads(archive["model.json"])
             if (version := description["format"]) in range(1, FORMAT_VERSION + 1):
-                model = _unpack(description["model"], archive)
-                check_model(model)
+                model = _unpack(description["model"], archive, version)
+                _check(model)
                 return model
         except Exception as error:  # damage shows in as many ways as there are readers involved
             raise ValueError(f"{path} is damaged, or is not a saved rififi model: {error}") from error
     raise ValueError(
         f"{path} has format version {version}, and this rififi reads up to {FORMAT_VERSION}. Upgrade it."
     )
+
+
+def _check(model: Any) -> None:
+    """Raise an error unless the parts of a fitted model fit together."""
+    model._check_parameters()
+    if isinstance(model, Detector) and not np.isfinite(model.offset_):
+        raise ValueError("it has no cut-off.")
+    CHECKS[type(model)](model, columns.check_encoding(model.encoding_))
 
 
 def _pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
@@ -60,7 +76,8 @@ def _pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if isinstance(value, float):
         return value if np.isfinite(value) else {"float": str(value)}
     if isinstance(value, np.ndarray | pd.Series):
-        arrays[name := str(len(arrays))] = np.asarray(value)
+        name = str(len(arrays))
+        arrays[name] = np.asarray(value)
         return {"array": name}
     if type(value) in (list, tuple):
         return {type(value).__name__: [_pack(each, arrays) for each in value]}
@@ -76,16 +93,21 @@ def _pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     return {type(value).__name__: _pack(fields, arrays)["dict"]}
 
 
-def _unpack(packed: Any, arrays: Any) -> Any:
+def _unpack(packed: Any, arrays: Any, version: int) -> Any:
     if not isinstance(packed, dict):
         return packed
     [(kind, content)] = packed.items()
-    if kind in ("float", "array"):
-        return float(content) if kind == "float" else arrays[content]
+    if kind == "float":
+        return float(content)
+    if kind == "array":
+        return arrays[content]
     if kind in ("list", "tuple"):
-        return (list if kind == "list" else tuple)(_unpack(each, arrays) for each in content)
-    fields = {key: _unpack(each, arrays) for key, each in content.items()}
-    if kind == "dict":
+        items = [_unpack(each, arrays, version) for each in content]
+        return items if kind == "list" else tuple(items)
+    fields = {key: _unpack(each, arrays, version) for key, each in content.items()}
+    if version < FORMAT_VERSION and kind in MIGRATIONS:
+        fields = MIGRATIONS[kind](fields, version)
+    if kind == "dict" or not isinstance(fields, dict):
         return fields
     if not issubclass(CLASSES[kind], TableEstimator):
         return CLASSES[kind](**fields)

@@ -98,7 +98,7 @@ def test_a_truncated_file_is_refused(share, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"model.json": json.dumps({"format": 3})}, "format version 3"),
+        ({"model.json": json.dumps({"format": 4})}, "format version 4"),
         ({"model.json": json.dumps({"format": 1, "model": {"Path": {}}})}, "not a saved rififi model"),
         ({"0.npy": as_npy(np.array([print], object))}, "allow_pickle"),
     ],

@@ -1,0 +1,29 @@
+"""How a saved model reads its columns."""
+
+from typing import Any
+
+import numpy as np
+
+from ..tables.encoding import Encoding
+from ..tables.features import Feature
+from .checks import expect, require
+
+CLASSES = (Encoding, Feature)
+MIGRATIONS: dict[str, Any] = {}
+
+
+def check_encoding(encoding: Encoding) -> int:
+    n_features = len(encoding.features)
+    n_columns = len(encoding.names)
+    require(n_features > 0 and (n_features == n_columns or not encoding.numeric), "features")
+    expect(encoding, "used", np.int64, (n_features,), below=n_columns)
+    expect(encoding, "low high fill", np.float64, (n_features,))
+    expect(encoding, "n_gaps", np.int64, (n_features,))
+    expect(encoding, "complete", np.bool_, (n_features,))
+    require(np.isfinite([encoding.low, encoding.high, encoding.fill]), "ranges")
+    for feature in encoding.features:
+        if feature.kind == "category":
+            expect(feature, "codes", np.float64, (len(feature.categories) + 1,), below=np.inf)
+            expect(feature, "shares", np.float64, (len(feature.categories),))
+            require(np.diff(feature.codes) > 0, "category codes")
+    return n_features
