@@ -9,6 +9,7 @@ import papermill
 import pytest
 
 from rififi_lib.study import notebooks, results
+from rififi_lib.study.course.copies import lessons
 from rififi_lib.study.paths import ROOT
 
 PATHS = notebooks.find([])
@@ -38,7 +39,7 @@ def test_every_figure_comes_from_a_notebook():
     assert set(re.findall(r'figure\(\s*"(\w+)"', sources)) == {p.stem for p in (ROOT / "figures").iterdir()}
 
 
-@every_notebook
+@pytest.mark.parametrize("path", sorted(set(PATHS) - set(lessons())), ids=lambda path: path.stem)
 def test_solutions_to_the_exercises_run(path, tmp_path, monkeypatch):
     monkeypatch.setenv("RIFIFI_DATA", str(tmp_path))
     notebook = nbformat.read(path, 4)

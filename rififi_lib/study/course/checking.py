@@ -1,0 +1,101 @@
+"""Judging a student's answer. The solution runs unseen on the same data, so a check holds for any seed."""
+
+import ast
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from io import StringIO
+from typing import Any
+
+import nbformat
+import numpy as np
+from IPython import get_ipython
+
+from .. import notebooks
+from ..page import assigned_names
+from .exercises import Exercise, exercises
+
+TOLERANCE = 1e-3  # relative, and for decimals only
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True if the answer is right, so that a marker can `assert` it."""
+
+    right: bool
+    message: str
+
+    def __bool__(self) -> bool:
+        return self.right
+
+    def __repr__(self) -> str:
+        return self.message
+
+    def _repr_markdown_(self) -> str:
+        return self.message
+
+
+def check(lesson: str, number: int) -> Verdict:
+    """Judge the running notebook's answer to an exercise."""
+    (path,) = notebooks.find([lesson])
+    by_number = {exercise.number: exercise for exercise in exercises(nbformat.read(path, 4))}
+    if number not in by_number:
+        raise ValueError(f"Notebook {lesson} has no exercise {number!r}. Choose from {list(by_number)}.")
+    namespace = get_ipython().user_ns
+    verdict = judge(by_number[number], namespace)
+    if not verdict and (replaced := _replaced_inputs(by_number[number], namespace["In"][-2])):
+        advice = f"Your cell replaced the lesson's `{min(replaced)}`: rename yours, and run all cells again."
+        return Verdict(False, f"{verdict}\n\n{advice}")
+    return verdict
+
+
+def judge(exercise: Exercise, namespace: Mapping[str, Any]) -> Verdict:
+    """Compare the answer in `namespace` with the solution's, and then with those of the common mistakes."""
+    try:
+        given = eval(exercise.answer, dict(namespace))
+    except NameError as error:
+        return Verdict(False, f"**No answer yet:** `{error.name}` is not defined. Run your cell first.")
+    expected = _outcome(exercise, namespace)
+    if _agree(given, expected):
+        return Verdict(True, "✓ **Right.**")
+    for mistake in exercise.mistakes:
+        if _agree(given, _outcome(exercise, namespace, mistake.code)):
+            return Verdict(False, f"✗ **Not yet.** {mistake.prose}")
+    if _form(given) != _form(expected):
+        return Verdict(False, f"✗ **Not yet.** `{exercise.answer}` is {_form(given)}, not {_form(expected)}.")
+    return Verdict(False, f"✗ **Not yet.** `{exercise.answer}` has the right form, but another value.")
+
+
+def _outcome(exercise: Exercise, namespace: Mapping[str, Any], mistake: str = "") -> Any:
+    """The solution's answer, or what a mistake makes of it. The student's variables stay as they are."""
+    scratch = dict(namespace)
+    with redirect_stdout(StringIO()):
+        exec(f"{exercise.solution.code}\n{mistake}", scratch)
+        return eval(exercise.answer, scratch)
+
+
+def _form(value: Any) -> str:
+    """What kind of thing an answer is, in words that do not give it away."""
+    array = np.asarray(value, dtype=object)
+    if all(isinstance(item, str) for item in array.flat):
+        noun = "text"
+    elif all(isinstance(item, int | float | np.number | np.bool) for item in array.flat):
+        noun = "number"
+    else:
+        return f"of type {type(array.flat[0]).__name__}"
+    return f"{' × '.join(map(str, array.shape))} {noun}s" if array.ndim else f"a {noun}"
+
+
+def _agree(given: Any, expected: Any) -> bool:
+    if _form(given) != _form(expected):
+        return False
+    if np.asarray(expected).dtype.kind == "f":
+        return np.allclose(np.asarray(given, dtype=float), expected, rtol=TOLERANCE)
+    return np.array_equal(given, expected)
+
+
+def _replaced_inputs(exercise: Exercise, cell: str) -> set[str]:
+    """The lesson's variables which the solution reads, and which the student's `cell` has set."""
+    code = exercise.solution.code
+    read = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    return (read - assigned_names(code)) & assigned_names(cell)

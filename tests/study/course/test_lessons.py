@@ -1,0 +1,99 @@
+"""The teaching notebooks: their checks, the numbers in their solutions, their slides and their alt text."""
+
+import re
+
+import nbformat
+import papermill
+import pytest
+from nbformat.v4 import new_code_cell
+
+from rififi_lib.study.course.copies import lessons, student_copy
+from rififi_lib.study.course.exercises import exercises
+
+every_lesson = pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
+
+NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+# Code, formulas, links, and the numbers of things.
+NO_RESULT = re.compile(r"`.*?`|\$.*?\$|\[.*?\]\(.*?\)|(?:table|fig\.|step|exercise)\s+\d+", re.I | re.DOTALL)
+
+
+def unsupported_numbers(prose, evidence):
+    """The numbers in `prose` to which no number in `evidence` rounds, as it stands or as a percentage."""
+    known = [float(number) for number in NUMBER.findall(evidence)]
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", NO_RESULT.sub("", prose))
+    unsupported = []
+    for quoted, percent in re.findall(f"({NUMBER.pattern})(%?)", text):
+        decimals = len(quoted.partition(".")[2])
+        candidates = known + [100 * number for number in known if percent]
+        if quoted not in {f"{number:.{decimals}f}" for number in candidates}:
+            unsupported.append(quoted)
+    return unsupported
+
+
+def shown(cell):
+    return "\n".join(output.get("text") or output.data["text/plain"] for output in cell.outputs)
+
+
+def attempts(exercise, check):
+    """Cells that try the solution and each mistake, and then forget them: a student may skip an exercise."""
+    yield new_code_cell("before = dict(globals())")
+    codes = {"solution": exercise.solution.code}
+    for i, mistake in enumerate(exercise.mistakes):
+        codes[f"mistake-{i}"] = f"{mistake.code}\n{exercise.answer}"
+    for name, code in codes.items():
+        yield new_code_cell(code, id=f"{exercise.number}-{name}")
+        yield new_code_cell(check.source, id=f"{exercise.number}-{name}-check")
+    yield new_code_cell("for added in globals().keys() - before.keys(): del globals()[added]")
+
+
+def test_a_number_that_the_code_does_not_give_is_found():
+    prose = "It finds 14 of 1,200, or 16%, with an AUC of 0.83 and not 0.85 (Table 8, `k=7`)."
+    assert unsupported_numbers(prose, "14 1200 0.163 np.float64(0.8341)") == ["0.85"]
+
+
+@every_lesson
+def test_checks_pass_only_the_solution_and_its_numbers_are_true(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("RIFIFI_DATA", str(tmp_path))
+    tasks = exercises(nbformat.read(path, 4))
+    assert [task.number for task in tasks] == list(range(1, max(len(tasks), 2) + 1))
+    copy = student_copy(path)
+    for task in tasks:
+        place = [cell.id for cell in copy.cells].index(f"check-{task.number}")
+        copy.cells[place + 1 : place + 1] = attempts(task, copy.cells[place])
+    nbformat.write(copy, tmp_path / path.name)
+    worked = papermill.execute_notebook(tmp_path / path.name, None, cwd=tmp_path, progress_bar=False)
+    output = {cell.id: shown(cell) for cell in worked.cells if cell.cell_type == "code"}
+
+    for task in tasks:
+        assert "No answer yet" in output[f"check-{task.number}"]
+        assert "Right" in output[f"{task.number}-solution-check"]
+        evidence = f"{task.question} {task.solution.code} {output[f'{task.number}-solution']}"
+        assert unsupported_numbers(task.solution.prose, evidence) == [], output[f"{task.number}-solution"]
+        assert task.mistakes
+        for i, mistake in enumerate(task.mistakes):
+            assert f"Not yet.** {mistake.prose}" in output[f"{task.number}-mistake-{i}-check"]
+            own_evidence = f"{mistake.code} {output[f'{task.number}-mistake-{i}']}"
+            assert unsupported_numbers(mistake.prose, f"{evidence} {own_evidence}") == []
+
+
+@every_lesson
+def test_student_copy_gives_nothing_away(path):
+    copy = student_copy(path)
+    text = "\n".join(cell.source for cell in copy.cells)
+    assert "<details>" not in text
+    assert not any(cell.get("outputs") for cell in copy.cells)
+    for task in exercises(nbformat.read(path, 4)):
+        assert task.solution.code not in text
+        assert [cell.source for cell in copy.cells if cell.id == f"answer-{task.number}"] == [""]
+
+
+@every_lesson
+def test_every_figure_has_alt_text_and_every_cell_a_slide_type(path):
+    cells = nbformat.read(path, 4).cells
+    pictures = [
+        out for cell in cells for out in cell.get("outputs", []) if "image/png" in out.get("data", {})
+    ]
+    assert pictures
+    assert all(len(picture.metadata["image/png"]["alt"].split()) >= 8 for picture in pictures)
+    assert all("slideshow" in cell.metadata for cell in cells)
+    assert cells[0].metadata.slideshow.slide_type == "slide"
