@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rififi_lib.tables.calendar import DAY, HOUR, learn_calendar
+from rififi_lib.tables.encoding import learn_encoding
+
+RNG = np.random.default_rng(0)
+DAYS = pd.to_timedelta(RNG.integers(31, size=500), unit="D")
+OFFICE_HOURS = pd.to_timedelta(RNG.integers(9 * 60, 17 * 60, size=500), unit="min")
+
+
+def view_of(training, new=None):
+    encoding, rows = learn_encoding(training, 1)
+    calendar = learn_calendar(rows.block(0, len(rows)), encoding)
+    rows = rows if new is None else encoding.read(new, "the test")
+    return calendar.view(rows.block(0, len(rows)))
+
+
+def orders(start):
+    ordered = pd.Timestamp(start) + DAYS
+    return pd.DataFrame({"ordered": ordered, "shipped": ordered + pd.to_timedelta(np.arange(500) % 4, "D")})
+
+
+@pytest.mark.parametrize("start", ["2024-04-01", "2024-09-01", "2028-03-01"])
+def test_later_dates_move_back_together(start):
+    march = view_of(orders("2024-03-01"))
+    later = view_of(orders("2024-03-01"), orders(start))
+    assert (march.min(axis=0) <= later).all()
+    assert (later <= march.max(axis=0)).all()
+    np.testing.assert_allclose(np.diff(later), np.diff(march))
+
+
+@pytest.mark.parametrize("start", ["2024-03-01", "2023-03-01", "2042-03-01"])
+def test_fitted_earlier_and_far_dates_stay(start):
+    table = orders(start)
+    seconds = (table["ordered"] - pd.Timestamp(0)).dt.total_seconds()
+    np.testing.assert_array_equal(view_of(orders("2024-03-01"), table)[:, 0], seconds)
+
+
+def test_a_table_of_one_day_takes_the_next_as_the_same():
+    monday = pd.DataFrame({"day": pd.to_datetime(["2024-03-04"] * 9)})
+    np.testing.assert_array_equal(view_of(monday, monday + pd.Timedelta(days=1)), view_of(monday))
+
+
+def test_times_around_midnight_are_neighbours_but_lengths_of_time_do_not_wrap():
+    times = pd.to_timedelta(RNG.normal(0, HOUR / 2, 500) % DAY, unit="s")
+    lengths = pd.to_timedelta(RNG.exponential(3 * HOUR, 500), unit="s")
+    seen = view_of(pd.DataFrame({"time": times, "length": lengths}))
+    assert np.ptp(seen[:, 0]) < 4 * HOUR
+    np.testing.assert_allclose(seen[:, 1], lengths.total_seconds())
+
+
+def test_a_timestamp_also_gives_its_local_time_of_day():
+    stamps = (pd.Timestamp("2024-03-15") + DAYS + OFFICE_HOURS).tz_localize("Europe/Berlin")
+    seen = view_of(pd.DataFrame({"at": stamps.insert(0, pd.NaT)}))
+    np.testing.assert_array_equal(seen[:, 1], [np.nan, *OFFICE_HOURS.total_seconds()])
