@@ -6,13 +6,16 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
 from ._jit.threads import n_threads
-from .tables.encoding import learn_encoding
-from .tables.partitions import draw_sample, is_dask, map_rows
+from .tables.conventions import Hints
+from .tables.encoding import NO_HINTS, TypedTable, learn_encoding
+from .tables.frames import is_dask
+from .tables.partitions import draw_sample, empty_index, map_rows
 from .tables.rows import Rows
 
 
@@ -34,6 +37,7 @@ class TableEstimator(BaseEstimator):
     """An estimator that takes arrays and frames as they come."""
 
     n_jobs: int | None
+    _takes_category_codes = False  # otherwise it gets their positions, which trees can cut
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -59,7 +63,7 @@ class TableEstimator(BaseEstimator):
             delattr(self, name)
         self.encoding_, rows = learn_encoding(X, self.n_jobs, n_population)
         try:
-            self._fit(rows)
+            self._fit(self._view(rows))
         except BaseException:
             del self.encoding_  # new columns with an earlier fit's trees must not count as fitted
             raise
@@ -83,9 +87,12 @@ class TableEstimator(BaseEstimator):
         if not hasattr(self, "encoding_"):  # check_is_fitted takes longer than scoring a row
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
-    def _read(self, X: Any) -> Rows:
+    def _view(self, rows: Rows) -> Rows:
+        return rows if self._takes_category_codes else rows.for_trees(self.encoding_.features)
+
+    def _read(self, X: Any, hints: Hints = NO_HINTS) -> Rows:
         self._check_fitted()
-        return self.encoding_.read(X, type(self).__name__)
+        return self._view(self.encoding_.read(X, type(self).__name__, hints, self.n_jobs))
 
     def _per_row(self, compute: Callable[[Rows], np.ndarray], X: Any, name: str) -> Any:
         """One result for each row of `X`, in the kind of container that `X` came in."""
@@ -98,15 +105,24 @@ class TableEstimator(BaseEstimator):
         """The `labels` that fitting on `X` gave, in the kind of container that `X` came in."""
         if is_dask(X):  # only a sample of it was fitted
             return self.predict(X)
-        return self._read(X).like(labels, name)
+        if isinstance(X, TypedTable):
+            return X.rows.like(labels, name)
+        return pd.Series(labels, X.index, name=name) if isinstance(X, pd.DataFrame) else labels
 
     def _per_partition(self, compute: Callable[[Rows], np.ndarray], X: Any, name: str) -> Any:
         self._check_fitted()
-        encoding, is_frame = self.encoding_, hasattr(X, "columns")
-        encoding.check_columns([*map(str, X.columns)] if is_frame else None, X.shape[-1], type(self).__name__)
-        probe = Rows(encoding.low[None], [""] * len(encoding.low), X._meta.index if is_frame else None)
-        nothing = probe.like(compute(probe)[:0], name)
-        return map_rows(lambda partition: self._per_row(compute, partition, name), X, nothing)
+        encoding = self.encoding_
+        index = empty_index(X)
+        names = None if index is None else list(map(str, X.columns))
+        encoding.check_columns(names, X.shape[-1], type(self).__name__)
+        one_row = Rows(encoding.low[None], [feature.name for feature in encoding.features], index)
+        nothing = one_row.like(compute(one_row)[:0], name)
+
+        def on_partition(partition: Any) -> Any:
+            rows = self._read(partition, Hints(is_partition=True))
+            return rows.like(compute(rows), name)
+
+        return map_rows(on_partition, X, nothing)
 
 
 class Detector(OutlierMixin, TableEstimator):

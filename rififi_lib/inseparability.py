@@ -10,6 +10,7 @@ from sklearn.base import ClusterMixin, clone
 
 from .base import TableEstimator, check_integer, check_number
 from .forest import RIFIFI
+from .tables.encoding import type_table
 from .tables.rows import Rows
 from .trees.pairs import dense_leaves, refuse_too_many_pairs, shares_within
 
@@ -57,7 +58,8 @@ class InseparabilityClustering(ClusterMixin, TableEstimator):
         forest = RIFIFI() if self.forest is None else clone(self.forest)
         if self.random_state is not None:
             forest.set_params(random_state=self.random_state)
-        rows = forest.fit(X)._read(X)
+        table = type_table(X, n_jobs=forest.n_jobs)
+        rows = forest.fit(table)._read(table)
         cutoff = -forest.offset_ if self.score_threshold is None else self.score_threshold
         regular = np.flatnonzero(forest._score(rows) <= cutoff)
         # Each pair is held once, but scipy works on a copy.
@@ -67,7 +69,8 @@ class InseparabilityClustering(ClusterMixin, TableEstimator):
         self.linkage_ = _merge(shares_within(leaves, forest.n_jobs), self.n_clusters)
         self.labels_ = np.full(len(rows), -1)
         self.labels_[regular] = cut_linkage(self.linkage_, self.n_clusters)
-        self.forest_, self.encoding_ = forest, forest.encoding_
+        self.forest_ = forest
+        self.encoding_ = forest.encoding_
         return self
 
     def _check_parameters(self) -> None:

@@ -75,13 +75,3 @@ def borrow(_typing: Any, arguments: Any) -> Any:
         return without_owner(context, builder, arguments, values[0])
 
     return arguments(arguments), build
-
-
-@intrinsic
-def pointer(_typing: Any, address: Any) -> Any:
-    """An address as what `numba.carray` takes."""
-
-    def build(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.inttoptr(values[0], context.get_value_type(types.voidptr))
-
-    return types.voidptr(address), build

@@ -54,6 +54,7 @@ class ContextualDetector(Detector):
         Minus the cut-off on `anomaly_score`.
     """
 
+    _takes_category_codes = True
     allowance_: Sequence[np.ndarray] = ()  # none in a model stored before format 2
 
     def __init__(
@@ -92,7 +93,7 @@ class ContextualDetector(Detector):
         explainer = Explainer(
             *fitted, assess=lambda values: self._assess(values, self._search.compare(values))
         )
-        return Explanations(rows, lambda start, stop: self._values(rows, start, stop), explainer, self.n_jobs)
+        return Explanations(rows, rows.checked, explainer, self.n_jobs)
 
     def _check_parameters(self) -> None:
         if self.n_clusters is not None:
@@ -105,7 +106,7 @@ class ContextualDetector(Detector):
         self.categorical_ = [j for j, feature in enumerate(features) if feature.kind == "category"]
         self.rarity_ = [learn_rarity(features[j], len(rows)) for j in self.categorical_]
         drawn = rng.choice(len(rows), min(len(rows), MOST_REFERENCES), replace=False)
-        sample = self._ranked(rows.take(drawn if len(rows) > 1 else drawn.repeat(2)))  # its own neighbour
+        sample = rows.take(drawn if len(rows) > 1 else drawn.repeat(2))  # its own neighbour
         ranges = self.encoding_.high - self.encoding_.low
         units = learn_units(sample, self._find_core(sample, rng), self.categorical_, ranges)
         self.references_ = find_references(sample, units, self.n_clusters, rng, self.n_jobs)
@@ -149,17 +150,6 @@ class ContextualDetector(Detector):
         clusters[dropped] = self.profiles_.nearest(references.rows[dropped])
         self.references_ = references._replace(cluster=clusters, stretch=references.stretch[kept])
 
-    def _ranked(self, block: np.ndarray) -> np.ndarray:
-        """The block with each category's rank in place of its code."""
-        values = block.copy("K") if self.categorical_ else block
-        for j in self.categorical_:
-            ranks = self.encoding_.features[j].ranks(block[:, j])
-            values[:, j] = np.where(np.isnan(block[:, j]), np.nan, ranks)
-        return values
-
-    def _values(self, rows: Rows, start: int, stop: int) -> np.ndarray:
-        return self._ranked(rows.checked(start, stop))
-
     @cached_property
     def _search(self) -> Search:
         return Search(self.references_)
@@ -179,7 +169,7 @@ class ContextualDetector(Detector):
         scores, clusters, search = np.empty(len(rows)), np.empty(len(rows), np.int64), self._search
 
         def assess(start: int, stop: int) -> None:
-            values = self._values(rows, start, stop)
+            values = rows.checked(start, stop)
             scores[start:stop], _, comparison = self._assess(values, search.compare(values, in_detail=False))
             clusters[start:stop] = comparison.cluster
 

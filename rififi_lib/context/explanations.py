@@ -9,7 +9,6 @@ import pandas as pd
 
 from ..tables.rows import Rows
 from .blame import KINDS, Diagnosis, Explainer
-from .profiles import unranked
 from .reason_wording import sentence
 
 
@@ -61,7 +60,7 @@ class Explanations:
         table = []
         for row, j, *values in zip(*(each.tolist() for each in self._blamed), strict=True):
             feature = self._explainer.features[j]
-            value, low, high = (feature.value(unranked(feature, each)) for each in values)
+            value, low, high = (feature.value(each) for each in values)
             table.append((feature.name, self._cell(row, j) if value is None else value, low, high))
         return pd.DataFrame(table, self.summary.index[self._blamed[0]], ["column", "value", "low", "high"])
 

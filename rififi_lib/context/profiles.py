@@ -69,16 +69,9 @@ def learn_profiles(members: list[np.ndarray], units: Units, features: list[Featu
     return Profiles(low, middle, high, sd, categorical, by_rank)
 
 
-def unranked(feature: Feature, value: float) -> float:
-    """A value as `feature` knows it: for a category, its code in place of its rank."""
-    return feature.codes[int(value)] if feature.kind == "category" and not np.isnan(value) else value
-
-
 def describe(profiles: Profiles, sizes: np.ndarray, features: list[Feature]) -> pd.DataFrame:
     table: dict[tuple[str, str], Any] = {("size", ""): sizes}
     for feature, low, high in zip(features, profiles.low.T, profiles.high.T, strict=True):
         ends = {"commonest": low} if feature.kind == "category" else {"low": low, "high": high}
-        table |= {
-            (feature.name, end): [feature.value(unranked(feature, x)) for x in xs] for end, xs in ends.items()
-        }
+        table |= {(feature.name, end): [feature.value(x) for x in xs] for end, xs in ends.items()}
     return pd.DataFrame(table).rename_axis(index="cluster")

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..tables.features import Feature
 from .blame import KINDS, Diagnosis
-from .profiles import unranked
 
 MOST_NAMED = 3  # columns in one sentence
 
@@ -18,7 +17,7 @@ def as_text(feature: Feature, *values: float) -> list[str]:
     """A value, then its range, with enough digits to tell the range's ends apart."""
     low, high = values[-2:]
     digits = 3 + int(math.log10(max(-low, high) / (high - low) + 1)) if low < high else 6
-    texts = [feature.format(unranked(feature, value), min(digits, 17)) for value in values]
+    texts = [feature.format(value, min(digits, 17)) for value in values]
     return [f"'{text}'" for text in texts] if feature.kind == "category" else texts
 
 
@@ -28,6 +27,8 @@ def clause(
     """What is wrong with one value. `cell` gives it as the user wrote it."""
     if math.isnan(value):
         return f"{feature.name} is missing, a gap in an otherwise complete column"
+    if value == feature.odd:
+        return f"{feature.name} is '{cell()}', {feature.format(value)}"
     shown, *ends = as_text(feature, value, low, high)
     usual = " to ".join(dict.fromkeys(ends))
     if feature.kind == "datetime":

@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import psutil
 from sklearn.base import clone, is_outlier_detector
 from sklearn.pipeline import Pipeline
 
+from .._jit.memory import refuse_beyond_memory
 from ..forest import RIFIFI
 
 LARGEST_SCORE = 1e150  # COF answers 1.8e308 beside duplicates, which would overflow when scaled
@@ -39,13 +39,9 @@ def fits_at_once(detector: Any, n_rows: int) -> float:
     final = _final_step(detector)
     if not (_inherits(final, "COF") and final.method.lower() == "fast"):
         return np.inf
-    needed, free = 16 * n_rows**2, psutil.virtual_memory().available  # two copies of a distance matrix
-    if needed > free:
-        raise MemoryError(
-            f"COF needs {needed / 1e9:,.1f} GB for a group of {n_rows:,} rows, and {free / 1e9:,.1f} GB are "
-            'free. Raise n_clusters, or use COF(method="memory") or another detector.'
-        )
-    return free // needed
+    needed = 16 * n_rows**2  # two copies of a distance matrix
+    advice = 'Raise n_clusters, or use COF(method="memory") or another detector.'
+    return refuse_beyond_memory(needed, f"COF on a group of {n_rows:,} rows", advice)
 
 
 class FittedDetector:

@@ -14,9 +14,9 @@ from sklearn.decomposition import PCA
 from ..context.detector import ContextualDetector
 from ..context.reason_wording import as_text
 from ..study.paths import DATA
-from ..tables.encoding import Encoding
-from ..tables.features import some_rows
-from .reading.sheets import typed
+from ..tables.cells import some_rows
+from ..tables.conventions import Hints
+from ..tables.encoding import Encoding, TypedTable, type_table
 
 EXAMPLE = DATA / "example" / "deliveries.csv"
 MAP_ROWS = 4000
@@ -36,22 +36,14 @@ def choose_columns(
     return cells[[name for name in cells if name in (columns or cells) and name not in exclude]]
 
 
-def read_values(
-    cells: pd.DataFrame, decimal: str | None, first: str | None, saved: ContextualDetector | None
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Text as numbers, dates and categories, and a note on each column."""
-    conventions = {
-        "number": f"decimal {decimal}" if decimal else "",
-        "datetime": f"{first} first" if first else "",
-    }
-    measured = {each.name for each in saved.encoding_.features if each.kind != "category"} if saved else cells
-    return typed(cells, conventions, keep_text={name for name in cells if name not in measured})
+def read_values(cells: pd.DataFrame, hints: Hints, saved: ContextualDetector | None) -> TypedTable:
+    """Text as numbers, dates and categories. A saved model reads it as it did in fitting."""
+    return type_table(cells, saved.encoding_ if saved else None, hints)
 
 
-def describe_columns(cells: pd.DataFrame, encoding: Encoding, notes: dict[str, str]) -> pd.DataFrame:
+def describe_columns(cells: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
     """How each column of the file was read."""
     table = encoding.describe().reindex(cells.columns).fillna({"read as": "not chosen"}).fillna("")
-    table["note"] = ["; ".join(filter(None, [own, notes.get(name)])) for name, own in table["note"].items()]
     return table.rename_axis("column")
 
 
@@ -68,7 +60,7 @@ def describe_groups(detector: ContextualDetector) -> pd.DataFrame:
     return pd.DataFrame(table, index).add_prefix("group ")
 
 
-def judge_rows(detector: ContextualDetector, X: pd.DataFrame) -> pd.DataFrame:
+def judge_rows(detector: ContextualDetector, X: TypedTable) -> pd.DataFrame:
     """Each row's score, verdict, cluster, kind and reason."""
     summary = detector.explain(X).summary
     return pd.DataFrame(
@@ -80,16 +72,16 @@ def judge_rows(detector: ContextualDetector, X: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def map_rows(detector: ContextualDetector, X: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+def map_rows(detector: ContextualDetector, X: TypedTable, rows: pd.DataFrame) -> pd.DataFrame:
     """Some rows and the top anomalies, with `x` and `y` on two principal components of the scaled columns."""
     top = rows[rows["is_anomaly"]].nlargest(MAP_ANOMALIES, "anomaly_score")
     shown = rows.loc[rows.index[some_rows(len(rows), MAP_ROWS)].union(top.index)]
     encoding = detector.encoding_
-    values = encoding.read(X.loc[shown.index], "the map").block(0, len(shown))
+    values = X.rows.take(rows.index.get_indexer(shown.index))
     axes = [np.zeros((len(shown), 2))]  # so that one column also has two components
     for feature, column in zip(encoding.features, values.T, strict=True):
         if feature.kind == "category":
-            axes.append(feature.ranks(column)[:, None] == np.arange(min(8, len(feature.categories))))
+            axes.append(column[:, None] == np.arange(min(8, len(feature.categories))))
         elif (present := column[~np.isnan(column)]).size:
             low, middle, high = np.quantile(present, [0.02, 0.5, 0.98])
             # Clipped, or one far row would squeeze all the others into a dot.

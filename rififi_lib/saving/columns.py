@@ -9,7 +9,14 @@ from ..tables.features import Feature
 from .checks import expect, require
 
 CLASSES = (Encoding, Feature)
-MIGRATIONS: dict[str, Any] = {}
+
+
+def _rename_codes(fields: dict[str, Any], _version: int) -> dict[str, Any]:
+    """Formats 1 and 2 called a category's position its code."""
+    return {"positions" if name == "codes" else name: value for name, value in fields.items()}
+
+
+MIGRATIONS = {"Feature": _rename_codes}
 
 
 def check_encoding(encoding: Encoding) -> int:
@@ -22,8 +29,9 @@ def check_encoding(encoding: Encoding) -> int:
     expect(encoding, "complete", np.bool_, (n_features,))
     require(np.isfinite([encoding.low, encoding.high, encoding.fill]), "ranges")
     for feature in encoding.features:
+        require(not np.isinf(feature.odd), "stand-ins")
         if feature.kind == "category":
-            expect(feature, "codes", np.float64, (len(feature.categories) + 1,), below=np.inf)
+            expect(feature, "positions", np.float64, (len(feature.categories) + 1,), below=np.inf)
             expect(feature, "shares", np.float64, (len(feature.categories),))
-            require(np.diff(feature.codes) > 0, "category codes")
+            require(np.diff(feature.positions) > 0, "category positions")
     return n_features

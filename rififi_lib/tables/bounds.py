@@ -13,10 +13,8 @@ LOW, HIGH, GAPS = range(3)
 
 @inlined
 def _widen(bounds: np.ndarray, place: int, low: float, high: float, n_gaps: float) -> None:
-    bounds[LOW, place], bounds[HIGH, place] = (
-        lesser(low, bounds[LOW, place]),
-        greater(high, bounds[HIGH, place]),
-    )
+    bounds[LOW, place] = lesser(low, bounds[LOW, place])
+    bounds[HIGH, place] = greater(high, bounds[HIGH, place])
     bounds[GAPS, place] += n_gaps
 
 
@@ -24,8 +22,10 @@ def _widen(bounds: np.ndarray, place: int, low: float, high: float, n_gaps: floa
 def _scan(values: np.ndarray, n_columns: int) -> np.ndarray:
     """The bounds of rows that follow one another in `values`, of shape (3, n_columns)."""
     width = n_columns * max(1, 256 // n_columns)  # short rows go side by side, to fill the vector units
-    values, bounds = borrow(values), np.zeros((3, width))
-    bounds[LOW], bounds[HIGH] = np.inf, -np.inf
+    values = borrow(values)
+    bounds = np.zeros((3, width))
+    bounds[LOW] = np.inf
+    bounds[HIGH] = -np.inf
     for first in range(0, len(values), width):
         some = values[first : first + width]
         for place in range(len(some)):
@@ -46,16 +46,15 @@ def _join(parts: list[np.ndarray]) -> np.ndarray:
 
 def _scan_column(rows: Rows, place: int, feature: Feature) -> np.ndarray:
     if feature.kind == "category":  # its values were counted when it got its categories
-        return np.array(
-            [[0], [feature.codes[:-1].max(initial=0)], [round(len(rows) * (1 - feature.shares.sum()))]]
-        )
+        n_gaps = round(len(rows) * (1 - feature.shares.sum()))
+        return np.array([[0], [feature.positions[-2]], [n_gaps]])
     starts = range(0, len(rows), BLOCK_VALUES)
     parts = [_scan_block(rows.column(place, slice(start, start + BLOCK_VALUES)), 1) for start in starts]
     return _join(parts) if parts[1:] else parts[0]
 
 
 def measure(rows: Rows, features: list[Feature], n_jobs: int | None) -> np.ndarray:
-    """Each feature's lowest value, highest value and number of gaps; shape (3, n_features)."""
+    """Each feature's lowest value, highest value and number of gaps, as trees see them; (3, n_features)."""
 
     def scan_rows(start: int, stop: int) -> np.ndarray:
         return _scan_block(rows.block(start, stop), len(features))

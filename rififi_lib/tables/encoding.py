@@ -1,19 +1,24 @@
 """How a user's columns become features."""
 
 import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_array
 
-from .bounds import measure
-from .columns import Columns, as_one_array, is_frame, split_frame
-from .features import Feature, infer_features, some_rows, with_categories
-from .identifiers import could_count_rows, has_identifier_name, why_not_categories, why_not_numbers
-from .partitions import is_dask
-from .rows import Rows
+from ..distances.scaling import quantiles
+from .bounds import GAPS, HIGH, LOW, measure
+from .cells import some_rows
+from .conventions import Hints
+from .features import Feature
+from .frames import Source, split_table
+from .identifiers import could_count_rows, has_identifier_name, why_not_numbers
+from .kinds import Column, learn_columns, read_columns
+from .rows import LARGEST_VALUE, Rows
 
+NO_HINTS = Hints()
 MOST_COLUMNS = 20_000
 RARE_GAPS = 0.01  # of a column's values
 RARE_GAP_ROWS = 0.03  # of all rows
@@ -33,19 +38,30 @@ class Encoding(NamedTuple):
     features: list[Feature]
     numeric: bool  # whether every column is a feature of numbers or booleans
     n_rows: int
-    low: np.ndarray  # (n_features,) the range in all training rows
+    low: np.ndarray  # (n_features,) the range in all training rows, as trees see it
     high: np.ndarray
     n_gaps: np.ndarray  # (n_features,)
     complete: np.ndarray  # (n_features,) whether gaps are so rare that one is an anomaly
     fill: np.ndarray  # (n_features,) what a tree sees in a gap: far away if complete, else the median
 
-    def read(self, X: Any, owner: str) -> Rows:
+    def read(self, X: Any, owner: str, hints: Hints = NO_HINTS, n_jobs: int | None = None) -> Rows:
         """New rows, whose columns must be those of the training table."""
-        values, names, index = _split(X)
-        self.check_columns(names, _width(values), owner)
-        if self.numeric and (numbers := as_one_array(values)) is not None:
-            return Rows(numbers, self.names, index)
-        return _rows(values, self.used, self.features, index)
+        if isinstance(X, TypedTable):
+            return (
+                X.rows if X.encoding.features is self.features else self.read(X.given, owner, X.hints, n_jobs)
+            )
+        source = split_table(X)
+        self.check_columns(source.names, source.n_columns, owner)
+        if self.numeric and isinstance(source.values, np.ndarray):
+            return Rows(source.values, unique_names(self.names), source.index)
+        given = _choose(source, self.used)
+        columns = read_columns(self.features, given, hints, n_jobs)
+        _mark_odd_cells(columns, self.features)
+        return _as_rows(columns, given, source.index)
+
+    def odd_values(self) -> np.ndarray:
+        """What stands in for a cell that does not fit its column; shape (n_features,)."""
+        return np.array([feature.odd for feature in self.features])
 
     def check_columns(self, names: list[str] | None, n_columns: int, owner: str) -> None:
         if self.named and names is not None and names != self.names:
@@ -57,73 +73,170 @@ class Encoding(NamedTuple):
 
     def describe(self) -> pd.DataFrame:
         """A row for each column: what it was read as, its gaps, its values, and a note."""
-        table = [{"read as": "left out", "note": self.left_out.get(name)} for name in self.names]
-        for place, feature, low, high, n_gaps in zip(
-            self.used, self.features, self.low, self.high, self.n_gaps, strict=True
-        ):
-            values = " to ".join(map(feature.format, sorted({low, high}))) if n_gaps < self.n_rows else ""
-            if names := feature.categories:
-                values = ", ".join(map(repr, names[:5])) + (
-                    f" and {len(names) - 5:,} more" if names[5:] else ""
-                )
-            note = "; ".join(filter(None, [feature.convention, feature.remark]))
-            table[place] = {"read as": feature.kind, "gaps": f"{n_gaps:,}", "values": values, "note": note}
+        table = [
+            {"read as": "left out", "note": self.left_out.get(name)} for name in unique_names(self.names)
+        ]
+        for j, (place, feature) in enumerate(zip(self.used, self.features, strict=True)):
+            notes = [feature.convention, feature.unit and f"in {feature.unit}", feature.remark]
+            table[place] = {
+                "read as": feature.kind,
+                "gaps": f"{self.n_gaps[j]:,}",
+                "values": self._describe_values(j),
+                "note": "; ".join(note for note in notes if note and note != "decimal point"),
+            }
         index = pd.Index(self.names, name="column")
         return pd.DataFrame(table, index, ["read as", "gaps", "values", "note"]).fillna("")
 
+    def _describe_values(self, j: int) -> str:
+        feature = self.features[j]
+        if names := feature.categories:
+            return ", ".join(map(repr, names[:5])) + (f" and {len(names) - 5:,} more" if names[5:] else "")
+        ends = sorted({self.low[j], self.high[j]}) if self.n_gaps[j] < self.n_rows else []
+        return " to ".join(map(feature.format, ends))
 
-def learn_encoding(X: Any, n_jobs: int | None, n_population: int | None = None) -> tuple[Encoding, Rows]:
+
+@dataclass(frozen=True)
+class TypedTable:
+    """A table that has been read. Any number of estimators can take it as X, and none reads it again."""
+
+    encoding: Encoding
+    rows: Rows
+    given: Any  # for an estimator with another encoding
+    hints: Hints
+
+    def subset(self, rows: np.ndarray) -> "TypedTable":
+        """The rows at these positions, of a table that was given as a pandas frame or an array."""
+        return TypedTable(self.encoding, self.rows.subset(rows), self.given.take(rows, axis=0), self.hints)
+
+
+def type_table(
+    X: Any, like: Encoding | None = None, hints: Hints = NO_HINTS, n_jobs: int | None = -1
+) -> TypedTable:
+    """Read a table to be fitted, or one to be scored by a model whose encoding is `like`."""
+    if like is not None:
+        return TypedTable(like, like.read(X, "the model", hints, n_jobs), X, hints)
+    return TypedTable(*learn_encoding(X, n_jobs, hints=hints), X, hints)
+
+
+def learn_encoding(
+    X: Any, n_jobs: int | None, n_population: int | None = None, hints: Hints = NO_HINTS
+) -> tuple[Encoding, Rows]:
     """Read a training table, and check every value of it. It may be a sample of `n_population` rows."""
-    values, given_names, index = _split(X)
-    n_columns = _width(values)
-    if n_columns > MOST_COLUMNS:
-        raise ValueError(f"X has {n_columns:,} columns, and the limit is {MOST_COLUMNS:,}. Is it transposed?")
-    names = given_names or [f"x{column}" for column in range(n_columns)]
-    if isinstance(values, np.ndarray):
-        kind = "boolean" if values.dtype == bool else "number"
-        features, reasons = [Feature(name, kind) for name in names], dict[int, str]()
-    else:
-        features, reasons = _learn_features(names, values)
-    used = np.delete(np.arange(n_columns), list(reasons))
-    if not len(used):
-        raise ValueError(f"No column describes the rows. {_describe_columns(names, reasons, [])}")
-    features = [features[place] for place in used.tolist()]
-    rows = _rows(values, used, features, index)
-    bounds = measure(rows, features, n_jobs)
-    serial = _find_serials(rows, features, bounds, n_population or len(rows)) if given_names else {}
-    if 0 < len(serial) < len(used):  # with nothing else to go by, running numbers are the data
-        reasons |= {int(used[place]): reason for place, reason in serial.items()}
-        features = [feature for place, feature in enumerate(features) if place not in serial]
-        used, bounds = np.delete(used, list(serial)), np.delete(bounds, list(serial), axis=1)
-        rows = _rows(values, used, features, index)
-    if message := _describe_columns(names, reasons, features):
-        warnings.warn(message, ColumnWarning, stacklevel=3)
-    low, high, n_gaps = bounds[0], bounds[1], bounds[2].astype(np.int64)
-    left_out = {names[place]: reasons[place] for place in sorted(reasons)}
-    columns = names, given_names is not None, left_out, used, features, _all_numeric(features, n_columns)
-    return Encoding(*columns, len(rows), low, high, n_gaps, *_choose_fill(rows, low, high, n_gaps)), rows
+    if isinstance(X, TypedTable):
+        return X.encoding, X.rows
+    source = split_table(X)
+    if source.n_columns > MOST_COLUMNS:
+        raise ValueError(
+            f"X has {source.n_columns:,} columns, and the limit is {MOST_COLUMNS:,}. Is it transposed?"
+        )
+    names = source.names or [f"x{place}" for place in range(source.n_columns)]
+    columns = _learn_columns(source, unique_names(names), hints, n_jobs)
+    used, rows = _keep(columns, source)
+    bounds = measure(rows, [columns[place].feature for place in used], n_jobs)
+    if source.names and (serials := _find_serials(rows, columns, used, bounds, n_population or len(rows))):
+        for j, reason in serials.items():
+            columns[used[j]] = columns[used[j]]._replace(left_out=reason)
+        bounds = np.delete(bounds, list(serials), axis=1)
+        used, rows = _keep(columns, source)
+
+    kept = [columns[place] for place in used]
+    features = [column.feature for column in kept]
+    n_gaps = bounds[GAPS].astype(np.int64)
+    if source.names:  # an array holds nothing but numbers
+        features = _with_stand_ins(features, bounds[LOW], bounds[HIGH])
+        _mark_odd_cells(kept, features)
+        n_gaps -= [len(column.odd_rows) for column in kept]
+        if message := _describe_columns(columns):
+            warnings.warn(message, ColumnWarning, stacklevel=3)
+    complete, fill = _choose_fill(rows, features, bounds[LOW], bounds[HIGH], n_gaps)
+    encoding = Encoding(
+        names=names,
+        named=source.names is not None,
+        left_out={column.feature.name: column.left_out for column in columns if column.left_out},
+        used=np.array(used, np.int64),
+        features=features,
+        numeric=_all_numeric(features, len(names)),
+        n_rows=len(rows),
+        low=bounds[LOW],
+        high=bounds[HIGH],
+        n_gaps=n_gaps,
+        complete=complete,
+        fill=fill,
+    )
+    return encoding, rows
 
 
-def _learn_features(names: list[str], columns: list[Any]) -> tuple[list[Feature], dict[int, str]]:
-    """A feature for each column, and the reasons to leave some out."""
-    features, reasons = infer_features(names, columns, {}), {}
-    for place, feature in enumerate(features):
-        if feature.kind == "category":
-            if reason := why_not_categories(columns[place]):
-                reasons[place] = reason
-            else:
-                features[place] = with_categories(feature, columns[place])
-    return features, reasons
+def unique_names(names: list[str]) -> list[str]:
+    """A name that is taken gets its column's number."""
+    if len(set(names)) == len(names):
+        return names
+    unique: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in unique:
+            name += f" ({number})"
+        unique[name] = None
+    return list(unique)
 
 
-def _find_serials(rows: Rows, features: list[Feature], bounds: np.ndarray, n_rows: int) -> dict[int, str]:
-    counts_rows = could_count_rows(bounds[0], bounds[1], n_rows).tolist()
-    reasons = {
-        place: why_not_numbers(feature.name, rows.column(place), counts_rows[place])
-        for place, feature in enumerate(features)
-        if feature.kind == "number" and (counts_rows[place] or has_identifier_name(feature.name))
-    }
-    return {place: reason for place, reason in reasons.items() if reason}
+def _learn_columns(source: Source, names: list[str], hints: Hints, n_jobs: int | None) -> list[Column]:
+    if isinstance(source.values, list):
+        return learn_columns(names, source.values, hints, n_jobs)
+    kind = "boolean" if source.values.dtype == bool else "number"
+    return [Column(Feature(name, kind), None) for name in names]
+
+
+def _keep(columns: list[Column], source: Source) -> tuple[list[int], Rows]:
+    """The positions of the columns that are not left out, and their rows."""
+    used = [place for place, column in enumerate(columns) if not column.left_out]
+    if not used:
+        raise ValueError(f"No column describes the rows. {_describe_columns(columns)}")
+    kept = [columns[place] for place in used]
+    if isinstance(source.values, list):
+        return used, _as_rows(kept, _choose(source, used), source.index)
+    values = source.values if len(used) == len(columns) else _choose(source, used)
+    return used, Rows(values, [column.feature.name for column in kept], source.index)
+
+
+def _choose(source: Source, places: Iterable[int]) -> list[Any]:
+    columns = source.values if isinstance(source.values, list) else source.values.T
+    return [columns[place] for place in places]
+
+
+def _as_rows(columns: list[Column], given: list[Any], index: pd.Index | None) -> Rows:
+    return Rows([each.values for each in columns], [each.feature.name for each in columns], index, given)
+
+
+def _find_serials(
+    rows: Rows, columns: list[Column], used: list[int], bounds: np.ndarray, n_rows: int
+) -> dict[int, str]:
+    """The features that number the rows, each with the reason to think so."""
+    counts_rows = could_count_rows(bounds[LOW], bounds[HIGH], n_rows).tolist()
+    reasons = {}
+    for j, place in enumerate(used):
+        feature = columns[place].feature
+        is_suspect = feature.kind == "number" and (counts_rows[j] or has_identifier_name(feature.name))
+        if is_suspect and (reason := why_not_numbers(feature.name, rows.column(j), counts_rows[j])):
+            reasons[j] = reason
+    return reasons if len(reasons) < len(used) else {}  # with nothing else to go by, they are the data
+
+
+def _beyond(low: np.ndarray, high: np.ndarray, n_ranges: float) -> np.ndarray:
+    """A value so many ranges above the highest."""
+    return np.minimum(high + n_ranges * np.where(low < high, high - low, np.abs(high) + 1), LARGEST_VALUE)
+
+
+def _with_stand_ins(features: list[Feature], low: np.ndarray, high: np.ndarray) -> list[Feature]:
+    stand_ins = _beyond(low, high, np.pi).tolist()  # no round number, which a real value could equal
+    return [
+        feature if feature.kind == "category" else feature._replace(odd=odd)
+        for feature, odd in zip(features, stand_ins, strict=True)
+    ]
+
+
+def _mark_odd_cells(columns: list[Column], features: list[Feature]) -> None:
+    for column, feature in zip(columns, features, strict=True):
+        if len(column.odd_rows):
+            column.values[column.odd_rows] = feature.odd
 
 
 def _all_numeric(features: list[Feature], n_columns: int) -> bool:
@@ -131,54 +244,30 @@ def _all_numeric(features: list[Feature], n_columns: int) -> bool:
 
 
 def _choose_fill(
-    rows: Rows, low: np.ndarray, high: np.ndarray, n_gaps: np.ndarray
+    rows: Rows, features: list[Feature], low: np.ndarray, high: np.ndarray, n_gaps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which features are complete but for a rare gap, and what stands in for each feature's gaps."""
     complete = n_gaps <= max(1, RARE_GAPS * len(rows))
-    far = high + np.where(low < high, high - low, np.abs(high) + 1)
+    far = _beyond(low, high, 1)
     if not n_gaps.any():
         return complete, far
-    sample = rows.take(some_rows(len(rows)))
+    sample = rows.for_trees(features).take(some_rows(len(rows)))
     gaps = np.isnan(sample)
     # In a wide table, gaps that are rare in every column can still touch a good part of the rows.
     if gaps[:, complete].any(axis=1).sum() > max(1, RARE_GAP_ROWS * len(sample)):
         complete = n_gaps == 0
     complete &= n_gaps < len(rows)
-    median = np.sort(sample, axis=0)[((~gaps).sum(axis=0) - 1) // 2, np.arange(len(low))]
-    return complete, np.where(complete, far, np.fmax(median, low))
+    return complete, np.where(complete, far, np.fmax(quantiles(sample, 0.5)[0], low))
 
 
-def _split(X: Any) -> tuple[np.ndarray | list[Any], list[str] | None, pd.Index | None]:
-    """A table's values, as one array of numbers or as a list of columns, its names, and its index."""
-    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
-        return X, None, None  # scikit-learn's checks take longer than scoring a row
-    if is_dask(X) or type(X).__name__ == "LazyFrame":
-        raise TypeError("This needs rows in memory. Choose some, and call compute() or collect() on them.")
-    if not is_frame(X):
-        return check_array(X, ensure_all_finite=False, input_name="X"), None, None
-    if 0 in X.shape:
-        raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs at least one of each.")
-    return split_frame(X)
-
-
-def _width(values: np.ndarray | list[Any]) -> int:
-    return len(values) if isinstance(values, list) else values.shape[1]
-
-
-def _rows(values: Any, used: np.ndarray, features: list[Feature], index: pd.Index | None) -> Rows:
-    names = [feature.name for feature in features]
-    if isinstance(values, np.ndarray):
-        if _all_numeric(features, values.shape[1]):
-            return Rows(values, names, index)
-        values = list(values.T)
-    columns = [values[place] for place in used.tolist()]
-    converters = [feature.converter(column) for feature, column in zip(features, columns, strict=True)]
-    return Rows(Columns(columns, converters), names, index, columns)
-
-
-def _describe_columns(names: list[str], reasons: dict[int, str], features: list[Feature]) -> str:
-    notes = [f"Column {names[place]!r} is left out ({reasons[place]})." for place in sorted(reasons)]
-    return " ".join(notes + [f"Column {each.name!r}: {each.remark}." for each in features if each.remark])
+def _describe_columns(columns: list[Column]) -> str:
+    notes = []
+    for column in columns:
+        if column.left_out:
+            notes.append(f"Column {column.feature.name!r} is left out ({column.left_out}).")
+        elif column.feature.remark:
+            notes.append(f"Column {column.feature.name!r}: {column.feature.remark}.")
+    return " ".join(notes)
 
 
 def _describe_mismatch(expected: list[str], given: list[str]) -> str:

@@ -1,24 +1,23 @@
 """Which columns name rows rather than describe them. Measurements and dates may all differ, and are kept."""
 
 import re
-from typing import Any
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from .features import count_categories, some_cells, some_rows
+from .cells import some_rows
 
 FEW = 20  # up to so many different values can be categories or measurements, whatever else is true of them
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$")
 SERIAL_NAME = re.compile(r"(^|[\W_])(no|nr|number|key|code|serial)\.?$|^(#|index|row|rownames|unnamed: 0)$")
 
 
-def why_not_categories(column: Any) -> str:
+def why_not_categories(counts: Counter[str], n_rows: int) -> str:
     """The reason to leave out a column of text, or ""."""
-    counts = count_categories(some_cells(column))
-    if not (n_distinct := len(counts)):
+    if not counts:
         return "empty"
-    if n_distinct > max(FEW, counts.total() / 2) or n_distinct == len(column) > 2:
+    if len(counts) > max(FEW, counts.total() / 2) or len(counts) == n_rows > 2:
         return "an identifier or free text: most values differ"
     return ""
 

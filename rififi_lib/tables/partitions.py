@@ -1,5 +1,6 @@
 """Dask frames and arrays: fit on a sample, then compute lazily, a partition at a time."""
 
+import pickle
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,14 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .features import some_rows
+from .cells import some_rows
 
 SAMPLE_ROWS = 100_000
 SAMPLE_VALUES = 2**24
-
-
-def is_dask(X: Any) -> bool:
-    return hasattr(type(X), "__dask_graph__")  # a frame is slow to deny an attribute
 
 
 def _whole_rows(X: Any) -> Any:
@@ -31,21 +28,39 @@ def draw_sample(X: Any) -> tuple[Any, int]:
     """A sample in memory, in which every row of `X` is as likely as any other, and the length of `X`."""
     import dask
 
-    partitions = list(np.ravel(_whole_rows(X).to_delayed()) if hasattr(X, "chunks") else X.to_delayed())
+    is_frame = hasattr(X, "columns")
+    partitions = list(X.to_delayed() if is_frame else np.ravel(_whole_rows(X).to_delayed()))
     starts = np.cumsum([0, *dask.compute(*map(dask.delayed(len), partitions))])
     rows = some_rows(starts[-1], min(SAMPLE_ROWS, SAMPLE_VALUES // max(1, X.shape[1])))
     wanted = np.split(rows, np.searchsorted(rows, starts[1:-1]))
     parts = dask.compute(*map(dask.delayed(_take), partitions, map(np.subtract, wanted, starts)))
-    return np.concatenate(parts) if hasattr(X, "chunks") else pd.concat(parts), int(starts[-1])
+    if not is_frame:
+        return np.concatenate(parts), int(starts[-1])
+    # Joining partitions whose categories differ would give plain numbers or text.
+    categorical = [name for name, dtype in X.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
+    return pd.concat(parts).astype(dict.fromkeys(categorical, "category")), int(starts[-1])
 
 
-def _on_partition(compute: Callable[[Any], Any], nothing: Any, partition: Any) -> Any:
-    return compute(partition) if len(partition) else nothing
+def empty_index(X: Any) -> pd.Index | None:
+    """The type of a frame's index, without computing it."""
+    if not hasattr(X, "columns"):
+        return None
+    from dask.dataframe.utils import make_meta
+
+    return make_meta(X).index
+
+
+def _on_partition(frozen: bytes, nothing: Any, partition: Any) -> Any:
+    return pickle.loads(frozen)(partition) if len(partition) else nothing
 
 
 def map_rows(compute: Callable[[Any], Any], X: Any, nothing: Any) -> Any:
     """`compute` on each partition, lazily. `nothing` is its result for no rows, and so gives the types."""
-    X, work = _whole_rows(X), partial(_on_partition, compute, nothing)
+    import cloudpickle
+
+    # As bytes, the function and its model are a value: a later refit cannot reach them.
+    work = partial(_on_partition, cloudpickle.dumps(compute), nothing)
+    X = _whole_rows(X)
     if hasattr(X, "columns"):
         return X.map_partitions(work, meta=nothing)
     chunks = (X.chunks[0], *nothing.shape[1:])

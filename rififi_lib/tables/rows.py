@@ -9,12 +9,14 @@ import pandas as pd
 
 from .._jit.memory import flatten
 from .._jit.threads import kernel, map_blocks
-from .columns import Columns
+from .cells import as_floats
+from .features import Feature
 
 Result = TypeVar("Result")
 
 LARGEST_VALUE = 1e300  # leaves room to add and subtract values without overflow
 BLOCK_VALUES = 2**18
+LINE_VALUES = 8  # in a cache line
 
 
 @kernel
@@ -22,53 +24,86 @@ def _count_unusable(
     values: np.ndarray, strides: tuple[int, int], n_rows: int, n_columns: int
 ) -> tuple[int, int]:
     """The gaps, and the values that are too large."""
-    n_runs, length = (n_columns, n_rows) if strides[1] > 1 else (1, n_rows * n_columns)
+    n_runs = n_columns if strides[1] > 1 else 1
+    length = n_rows if strides[1] > 1 else n_rows * n_columns
     n_gaps = n_infinite = 0
     for run in range(n_runs):
         for place in range(np.uint64(run * strides[1]), np.uint64(run * strides[1] + length)):
-            n_gaps, n_infinite = (
-                n_gaps + np.isnan(values[place]),
-                n_infinite + (abs(values[place]) > LARGEST_VALUE),
-            )
+            n_gaps += np.isnan(values[place])
+            n_infinite += abs(values[place]) > LARGEST_VALUE
     return n_gaps, n_infinite
+
+
+def _join(columns: list[Any], rows: np.ndarray | slice) -> np.ndarray:
+    """Some rows of the columns, in Fortran order."""
+    n_rows = len(columns[0][rows])
+    out = np.empty((len(columns), n_rows + LINE_VALUES))[:, :n_rows]  # apart, they do not evict each other
+    for place, column in enumerate(columns):
+        out[place] = column[rows] if type(column) is np.ndarray else as_floats(column[rows])
+    return out.T
 
 
 @dataclass(slots=True)
 class Rows:
     """The rows of one table. A gap is NaN."""
 
-    values: np.ndarray | Columns
+    values: np.ndarray | list[Any]  # one array, or a column of numbers for each feature
     names: list[str]  # of the features
     index: pd.Index | None = None
     cells: list[Any] | None = None  # each feature's column as the user gave it, unless `values` is that
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.values[0] if isinstance(self.values, list) else self.values)
 
     def block(self, start: int, stop: int) -> np.ndarray:
         """Consecutive rows: a view if the table already holds float64."""
+        if isinstance(self.values, list):
+            return _join(self.values, slice(start, stop))
         return self.values[start:stop].astype(np.float64, copy=False)
 
     def take(self, rows: np.ndarray | slice, n_jobs: int | None = None) -> np.ndarray:
         """Some rows in C order: a copy, unless they are a slice of such an array."""
-        if isinstance(self.values, Columns):
-            return self.values.take(np.r_[rows], n_jobs)
-        return np.ascontiguousarray(self.values[rows], dtype=np.float64)
+        if not isinstance(self.values, list):
+            return np.ascontiguousarray(self.values[rows], dtype=np.float64)
+        columns = self.values
+        out = np.empty((len(columns[0][rows]), len(columns)))
+
+        def copy(start: int, stop: int) -> None:
+            out[:, start:stop] = _join(columns[start:stop], rows)
+
+        map_blocks(copy, len(columns), max(LINE_VALUES, BLOCK_VALUES // max(1, len(out))), n_jobs)
+        return out
 
     def column(self, feature: int, rows: slice = slice(None)) -> np.ndarray:
         """One feature of consecutive rows."""
         values = self.values
-        column = values.column(feature, rows) if isinstance(values, Columns) else values[rows, feature]
-        return column.astype(np.float64, copy=False)
+        return as_floats(values[feature][rows] if isinstance(values, list) else values[rows, feature])
+
+    def subset(self, rows: np.ndarray) -> "Rows":
+        """A copy of the rows at these positions, which no later edit of the table can reach."""
+        index = None if self.index is None else self.index[rows]
+        cells = None if self.cells is None else [column[rows] for column in self.cells]
+        return Rows(self.take(rows), self.names, index, cells)
+
+    def for_trees(self, features: list[Feature]) -> "Rows":
+        """These rows with each category's position in place of its code, as a tree can only cut numbers."""
+        if self.cells is None:  # an array of numbers
+            return self
+        columns = list(self.values if isinstance(self.values, list) else self.values.T)
+        for place, feature in enumerate(features):
+            if feature.kind == "category":
+                codes = np.fmax(columns[place], -1).astype(np.intp)
+                columns[place] = np.append(feature.positions, np.nan).take(codes)
+        return Rows(columns, self.names, self.index, self.cells)
 
     def cell(self, row: int, feature: int) -> Any:
-        """A value as the user gave it, which alone tells what an unseen category is called."""
+        """A value as the user gave it, which alone tells what an odd cell or an unseen category says."""
         return self.block(row, row + 1)[0, feature] if self.cells is None else self.cells[feature][row]
 
     def as_array(self) -> np.ndarray | None:
         """The whole table, if it is C-ordered float64 already."""
         values = self.values
-        if isinstance(values, Columns) or values.dtype != np.float64:
+        if isinstance(values, list) or values.dtype != np.float64:
             return None
         return values if values.flags.c_contiguous and values.flags.aligned else None
 
@@ -79,7 +114,8 @@ class Rows:
 
     def checked(self, start: int, stop: int) -> np.ndarray:
         """A block with its gaps. Infinite values are refused."""
-        self._check(block := self.block(start, stop))
+        block = self.block(start, stop)
+        self._check(block)
         return block
 
     def filled(self, block: np.ndarray, fill: np.ndarray) -> np.ndarray:

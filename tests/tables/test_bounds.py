@@ -29,6 +29,6 @@ def test_ranges_and_gaps_are_numpys(layout, shape, monkeypatch):
 def test_a_category_is_measured_from_its_counts(dtype):
     cells = pd.Series(["b", "a", None, " ", "a ", "c"] * 9, dtype=dtype)
     encoding, rows = learn_encoding(cells.to_frame("kind"), 1)
-    codes = rows.column(0)
+    codes = rows.for_trees(encoding.features).column(0)
     assert encoding.features[0].categories == ("a", "b", "c")
     assert [*encoding.low, *encoding.high, *encoding.n_gaps] == [np.nanmin(codes), np.nanmax(codes), 18]

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 from rififi_lib import RIFIFI
-from rififi_lib.tables import columns
+from rififi_lib.tables import frames
 from rififi_lib.tables.encoding import ColumnWarning, learn_encoding
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -30,7 +30,7 @@ def scores(X, new=None):
 @pytest.fixture(params=["whole", "in blocks"])
 def conversion(request, monkeypatch):
     if request.param == "in blocks":
-        monkeypatch.setattr(columns, "SMALL_TABLE", 0)
+        monkeypatch.setattr(frames, "FEW_VALUES", 0)
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def test_values_come_back_in_the_users_terms(mixed):
     assert day.format(values[0, 4]) == table.day.iloc[0].strftime("%Y-%m-%d")
     assert dict(zip(site.categories, site.shares, strict=True)) == dict(table.site.value_counts(True))
     new = encoding.read(table[:2].assign(site=["moon", None]), "")
-    assert site.ranks(new.column(2)).tolist() == [3, 4]
+    assert np.array_equal(new.column(2), [3, np.nan], equal_nan=True)
     assert new.cell(0, 2) == "moon"
 
 
@@ -199,10 +199,11 @@ def test_other_columns_settle_a_doubt_and_fit_settles_it_for_new_rows():
 
 
 @pytest.mark.parametrize(
-    ("cells", "kind"), [([*map(str, range(0, 90, 3)), "lost"], "number"), (["2", "3", "4+"] * 9, "category")]
+    ("cells", "kind"),
+    [([*map(str, range(0, 90, 3)), "lost"], "number"), (["2", "3", "more"] * 9, "category")],
 )
 def test_numbers_mixed_with_words_are_never_silent(cells, kind):
-    with pytest.warns(ColumnWarning, match="text such as"):
+    with pytest.warns(ColumnWarning, match="text such as|mixes"):
         assert features_of(pd.DataFrame({"x": cells}))[0].features[0].kind == kind
 
 

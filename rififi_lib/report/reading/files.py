@@ -13,7 +13,8 @@ import pyarrow.csv
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError
 
-from ...tables.text import SPACES, plain_numbers
+from ...tables.quantities import plain_numbers
+from ...tables.text import SPACES, as_text
 from .sheets import find_table, map_columns
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -88,7 +89,7 @@ def _defused(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "fiub":
         return column
     text = column.astype("str")
-    if plain_numbers(text) is not None or not (risky := text.str.match(f"[{SPACES}]*[-=+@]")).any():
+    if plain_numbers(as_text(text)) is not None or not (risky := text.str.match(f"[{SPACES}]*[-=+@]")).any():
         return text
     return text.mask(risky & ~text.str.fullmatch(SIGNED_NUMBER), "'" + text)
 

@@ -1,15 +1,13 @@
 """From a sheet as people lay it out, with titles, units and totals, to a table of typed columns."""
 
-import re
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._jit.threads import map_blocks
-from ...tables.features import Feature, infer_features, stored_kind
-from ...tables.text import SPACES, as_text, is_gap, plain_numbers
+from ...tables.text import GAP_WORDS, SPACES
 
 TOP_ROWS = 50
 NUMBER_LIKE = rf"[-+−($€£]*[.,]?\d[-\d.,:/{SPACES}%)$€£eET+]*"  # dates too
@@ -99,51 +97,10 @@ def _names(cells: pd.Series | list[float]) -> list[str]:
     return list(names)
 
 
-def _common_unit(text: pd.Series) -> str:
-    """What follows the number in every cell, as in "12.5 kg"."""
-    first = re.fullmatch(f"{QUANTITY}( ?[^\\d\\s.,:+-][^\\s]{{0,7}})", text.iloc[0]) if len(text) else None
-    return first[1] if first and text.str.removesuffix(first[1]).str.fullmatch(QUANTITY).all() else ""
+def as_text(values: pd.Series) -> pd.Series:
+    text = values.astype("str").str.strip()
+    return text.mask(text == "")
 
 
-def _tidied(column: pd.Series) -> pd.Series:
-    """The same letter can be stored in several ways, which must not make several categories."""
-    text = as_text(column)
-    if text.dropna().str.isascii().all():
-        return text
-    places, distinct = text.factorize(use_na_sentinel=False)
-    return pd.Series(distinct.str.normalize("NFKC")[places], text.index)
-
-
-def _converted(feature: Feature, text: pd.Series, plain: np.ndarray | None) -> np.ndarray | pd.Series:
-    if plain is not None and feature.kind == "number" and feature.convention != "decimal comma":
-        return plain
-    if feature.kind == "category" or not (convert := feature.converter(text.array)):
-        return text
-    micros = {"datetime": "M8[us]", "duration": "m8[us]"}.get(feature.kind)
-    return np.round(convert(text.array) * 1e6).astype(micros) if micros else convert(text.array)
-
-
-def typed(
-    cells: pd.DataFrame, conventions: Mapping[str, str], keep_text: Container[str]
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table with its text read as numbers, dates or categories, and a note on each such column."""
-    table, notes, units = dict(cells.items()), {}, {}
-    texts = {
-        name: column.astype("str") for name, column in table.items() if stored_kind(column.array) == "text"
-    }
-    table |= texts
-    plain = dict(zip(texts, map_columns(plain_numbers, texts.values()), strict=True))
-    for name in (name for name in plain if plain[name] is None):
-        texts[name] = _tidied(texts[name])
-        table[name] = texts[name].mask(is_gap(texts[name]))
-        if name not in keep_text and (unit := _common_unit(table[name].dropna())):
-            table[name], units[name] = table[name].str.removesuffix(unit), f"in {unit.strip()}"
-    names = [name for name in texts if name not in keep_text]
-    for feature in infer_features(names, [table[name].array for name in names], conventions):
-        name = feature.name
-        table[name] = _converted(feature, table[name], plain[name])
-        lost = texts[name].array[np.asarray(pd.isna(table[name]))].dropna()
-        remark = f"text such as {lost[0]!r} is read as a gap ({len(lost):,}×)" if len(lost) else ""
-        convention = feature.convention.replace("decimal point", "")  # it goes without saying
-        notes[name] = "; ".join(filter(None, [convention, units.get(name), remark]))
-    return pd.DataFrame(table, cells.index, copy=False), notes
+def is_gap(text: pd.Series) -> pd.Series:
+    return text.isna() | text.str.lower().isin(GAP_WORDS)

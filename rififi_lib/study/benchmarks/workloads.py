@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import parallel_config
 
-from ...tables.partitions import is_dask
+from ...tables.frames import is_dask
 from ..datasets import DATASETS, load
 
 Work = Callable[[], Any]

@@ -1,0 +1,89 @@
+"""Text with two meanings, such as 1,234 and 01/02/2024. A doubt is settled by evidence, and never guessed."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from .text import matches
+
+DOUBTFUL = {"number": r"\D*[1-9]\d{0,2}[%s]\d{3}(\D.*)?", "datetime": r"\d\d?[-/]\d\d?[-/].*"}
+
+
+def _shows_decimal(point: str, group: str) -> str:
+    """The pattern of numbers in which `point` can only be the decimal mark."""
+    no_thousands_before = rf"\D*(0?|\d{{4,}})[{point}]\d+"
+    no_thousands_after = rf"[^{point}]*\d[{point}](\d\d?|\d{{4,}})"
+    after_thousands = rf".*\d[{group}'’\pZ]\d{{3}}([{point}]\d+|[{group}]\d{{3}})"
+    return rf"({no_thousands_before}|{no_thousands_after}|{after_thousands})([^\d.,].*)?"
+
+
+EVIDENCE = {
+    "number": {"decimal point": _shows_decimal(".", ","), "decimal comma": _shows_decimal(",", ".")},
+    "datetime": {
+        "day first": r"(1[3-9]|[23]\d)[-/]\d\d?[-/].*|\d\d?\. ?\d\d?\..*",
+        "month first": r"\d\d?[-/](1[3-9]|[23]\d)[-/].*",
+    },
+}
+ADVICE = {
+    "number": "Convert the column to numbers, or give `rififi report` --decimal point or --decimal comma.",
+    "datetime": "Convert the column to dates, or give `rififi report` --first day or --first month.",
+}
+
+
+class Hints(NamedTuple):
+    """What is known of a table's text before its columns are read."""
+
+    decimal: str | None = None  # "point" or "comma"
+    first: str | None = None  # "day" or "month"
+    doubt_points: bool = False  # whether 1.234 may be a thousand, as in a file that avoids commas
+    is_partition: bool = False  # a part of a table may hold nothing but a column's odd values
+
+    def stated(self, kind: str) -> str:
+        if kind == "number":
+            return f"decimal {self.decimal}" if self.decimal else ""
+        return f"{self.first} first" if self.first else ""
+
+
+def count_evidence(kind: str, text: pa.Array) -> Counter[str]:
+    """For each convention, the number of different cells that show it."""
+    distinct = text.unique()
+    return Counter({name: int(matches(distinct, shows).sum()) for name, shows in EVIDENCE[kind].items()})
+
+
+def clear_winner(evidence: Counter[str]) -> str:
+    """The convention that over two thirds of the telling cells show, or ""."""
+    return next((name for name, count in evidence.items() if 3 * count > 2 * evidence.total()), "")
+
+
+def settle(name: str, kind: str, text: pa.Array, own: Counter[str], given: str, hints: Hints) -> str:
+    """A column's convention, or "" if it needs none.
+
+    Its `own` evidence comes first, but one cell may be a slip, and does not overrule a `given` convention.
+    """
+    if clear_winner(own) and (own.total() > 1 or not given):
+        return clear_winner(own)
+    if given:
+        return given
+    pattern = DOUBTFUL[kind].replace("%s", ".,")
+    doubtful = text.filter(matches(text, pattern))
+    if not len(doubtful):
+        return ""
+    if shown := clear_winner(count_evidence(kind, text)) or _shown_by_zeros(text, doubtful):
+        return shown
+    if not hints.doubt_points:
+        doubtful = doubtful.filter(matches(doubtful, DOUBTFUL[kind].replace("%s", ",")))
+    if len(doubtful):
+        raise ValueError(
+            f"Column {name!r} holds {doubtful[0].as_py()!r}, which has two meanings. {ADVICE[kind]}"
+        )
+    return "decimal point"
+
+
+def _shown_by_zeros(text: pa.Array, doubtful: pa.Array) -> str:
+    """Beside 987, 1.050 is a thousand: as decimals they would be 987 and 1.05, or 987.000 and 1.050."""
+    if not matches(text, r"[^\d.,]*[1-9]\d\d[^\d.,]*").any():
+        return ""
+    marks = {"decimal comma": ".", "decimal point": ","}
+    padded = {name: int(matches(doubtful, rf"\D*\d+[{mark}]\d\d0\D*").sum()) for name, mark in marks.items()}
+    return clear_winner(Counter(padded))
