@@ -100,7 +100,7 @@ def _split_objects(cells: np.ndarray) -> tuple[dict[str, np.ndarray], pa.Array]:
         typed[kind] = np.full(len(cells), np.nan)
         typed[kind][chosen] = _from_objects(cells[chosen], kind)
         is_text = is_text & ~chosen
-    return typed, as_text(np.where(is_text, cells, None))
+    return typed, as_text(np.where(is_text, cells, ""))
 
 
 def _from_objects(cells: np.ndarray, kind: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """pandas, polars and Arrow tables as one array, or as a list of NumPy and pandas arrays."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from sklearn.utils import check_array
 FEW_VALUES = 2**18  # up to here, copying a frame into one array is quicker than asking for each column
 
 
-class Source(NamedTuple):
+@dataclass(slots=True)
+class Source:
     """A table as it was given."""
 
     values: np.ndarray | list[Any]  # one array of numbers, or the columns
@@ -30,7 +32,7 @@ def split_table(X: Any) -> Source:
         raise TypeError("This needs rows in memory. Choose some, and call compute() or collect() on them.")
     if not (hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns")):
         if np.ma.isMaskedArray(X):
-            X = X.astype(np.float64).filled(np.nan)
+            X = np.ma.filled(X.astype(np.float64), np.nan)
         return Source(check_array(X, ensure_all_finite=False, input_name="X"))
     if 0 in X.shape:
         raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs at least one of each.")

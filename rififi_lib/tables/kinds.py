@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._jit.threads import map_blocks
 from .categories import count_categories, find_labels, read_codes, with_categories
-from .cells import Cells, split_cells
+from .cells import DTYPE_KINDS, Cells, split_cells
 from .conventions import EVIDENCE, Hints, clear_winner, count_evidence, settle
 from .features import NOUNS, Feature
 from .frames import holds_numbers
@@ -74,7 +74,7 @@ def _draft_new(name: str, column: Any) -> Draft:
     cells = split_cells(column)
     if column.dtype.kind in "Mm":
         zone = zone_of(column) if column.dtype.kind == "M" else ""
-        return _draft(Feature(name, *cells.typed, zone=zone), column, cells)
+        return _draft(Feature(name, DTYPE_KINDS[column.dtype.kind], zone=zone), column, cells)
     feature = _find_kind(name, cells.sample())
     return Draft(feature, column) if feature.kind == "category" else _draft(feature, column, cells)
 

@@ -48,7 +48,7 @@ def plain_numbers(text: pa.Array) -> np.ndarray | None:
 def read_numbers(text: pa.Array, convention: str, unit: str) -> np.ndarray:
     """NaN for a cell that is no number, or is in another unit. `convention` settles what 1,234 means."""
     order = MARKS[convention or "decimal point"]
-    point, group = order[0]
+    point, group = tuple(order[0])
     if point == "." and (plain := plain_numbers(text)) is not None:
         return plain
     # Arrow reads the column's usual spelling, and Python the rest.
