@@ -31,6 +31,12 @@ def _download(args: argparse.Namespace) -> None:
     _print(f"The data sets are in {cache_folder()}")
 
 
+def _course(args: argparse.Namespace) -> None:
+    from .study.course.copies import write_course
+
+    print("Wrote", *write_course(args.out), sep="\n  ")
+
+
 def _report(args: argparse.Namespace) -> None:
     from .report.command import report
 
@@ -78,6 +84,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--refresh", action="store_true", help="also replace the committed notebooks and figures")
 
     _add_report(commands.add_parser("report", help="find the clusters and anomalies in your own table"))
+
+    course = commands.add_parser("course", help="write the students' copies of the teaching notebooks")
+    course.set_defaults(run=_course)
+    add = course.add_argument
+    add("--out", type=Path, default=Path("course"), metavar="DIR", help="where to write (default: course)")
 
     download = commands.add_parser("download", help="fetch the data sets that are not bundled")
     download.set_defaults(run=_download)
