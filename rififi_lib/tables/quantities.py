@@ -90,6 +90,14 @@ def _unit(parts: re.Match[str]) -> str:
     return " ".join(filter(None, [parts["before"], parts["after"]]))
 
 
+def unit_of(cell: str) -> str | None:
+    """The unit that is written with a number, or None if the cell is no number."""
+    parts = _split(cell)
+    if parts and any(pattern.fullmatch(parts["digits"]) for pattern in DIGITS.values()):
+        return _unit(parts)
+    return None
+
+
 def is_same_unit(written: str, unit: str) -> bool:
     """Whether a cell's unit fits its column's. A cell may leave it out, and "1 day" fits "2 days"."""
     if not written or (not unit and written in SIGNS):
@@ -101,6 +109,5 @@ def is_same_unit(written: str, unit: str) -> bool:
 def common_unit(sample: pa.Array, least_share: float = UNIT_SHARE) -> str:
     """The commonest unit of these cells, if over `least_share` of them have it, or else ""."""
     worded = sample.filter(~matches(sample, r"[-+\d.,]*")).drop_null()
-    units = Counter(_unit(parts) for parts in map(_split, worded.to_pylist()) if parts)
-    del units[""]
+    units = Counter(filter(None, map(unit_of, worded.to_pylist())))
     return next((unit for unit, count in units.most_common(1) if count > least_share * len(sample)), "")

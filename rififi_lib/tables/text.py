@@ -17,6 +17,8 @@ SPACES = "\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u300
 def as_text(values: Any) -> pa.Array:
     """Any values as trimmed text."""
     series = pd.Series(values, dtype=object if isinstance(values, np.ndarray) else None, copy=False)
+    if series.dtype == object:
+        series = series.map(str, "ignore")  # pandas would decode bytes, which need not be text
     text = pa.chunked_array(pa.array(series.astype("str"), pa.large_string()))
     return pc.utf8_trim_whitespace(text).combine_chunks()
 

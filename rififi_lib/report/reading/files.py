@@ -1,108 +1,128 @@
-"""CSV, TSV, Excel and Parquet files in, and rows.csv out."""
+"""Any file of a table, with the line of each row and notes on how it was read."""
 
-import codecs
+import bz2
+import gzip
+import lzma
 import re
+import zlib
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
-import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError
 
-from ...tables.quantities import plain_numbers
-from ...tables.text import SPACES, as_text
-from .sheets import find_table, map_columns
+from ...tables.conventions import Hints
+from ...tables.encoding import unique_names
+from .delimited import find_dialect, read_grid
+from .grid import Note
+from .layout import find_table
+from .typed_files import read_json, read_json_lines, read_parquet, read_sheet
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-# Left to itself, the sniffer drops rows that start with "#", and joins rows between two apostrophes.
-DIALECT = """header = false, all_varchar = true, quote = '"', comment = '', null_padding = true,
-    nullstr = '\x01', parallel = $2"""
-SIGNED_NUMBER = rf"[{SPACES}]*[-+][$€£]?[\d.,{SPACES}]*([eE][-+]?\d+|%)?"
+MOST_BYTES = 2**31  # of text, once it is decompressed
+JSON_LINES = re.compile(r'\s*\{\s*".*\}\s*\n\s*\{')
+JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*[\[\]]')
+DAMAGE = (
+    CalamineError,
+    pa.ArrowException,
+    OSError,
+    EOFError,
+    BadZipFile,
+    lzma.LZMAError,
+    zlib.error,
+    RuntimeError,
+)
 
 
 class File(NamedTuple):
-    """A table's cells as they were written, and sentences on how they were found."""
+    """A table as it stands in its file. `type_table(cells, hints=hints)` reads the values."""
 
-    cells: pd.DataFrame
-    notes: list[str]
+    cells: pd.DataFrame  # text as it was written, and typed cells as they came
+    lines: np.ndarray  # (n_rows,) where each row starts, counted from 1
+    line_name: str  # what `lines` counts: "line", "row" or "record"
+    notes: list[Note]
+    hints: Hints = Hints()
 
 
 def read_file(
-    path: str | Path, sheet: str | None = None, header: int | None = None, encoding: str | None = None
+    path: str | Path,
+    sheet: str | None = None,
+    header: int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    first: str | None = None,
 ) -> File:
-    """Read a table. `header` counts non-empty rows from 1, and 0 means that the columns have no names."""
+    """Read a table. The options are those of `rififi report`."""
     path = Path(path)
     try:
         if path.suffix.lower() in (".parquet", ".pq"):
-            return File(_read_parquet(path), ["A Parquet file."])
-        is_workbook = path.suffix.lower() in WORKBOOKS
-        grid, note = _read_workbook(path, sheet) if is_workbook else _read_text(path, encoding)
-    except (duckdb.Error, CalamineError, pa.ArrowException, OSError) as error:
-        cause = " ".join(str(error).split("Possible")[0].split())[:300]
-        raise ValueError(f"{path.name} cannot be read as a table: {cause}") from error
-    cells, notes = find_table(grid, header)
-    return File(cells, [note, *notes])
+            file = _numbered(read_parquet(path), "row", Note("A Parquet file."))
+        elif path.suffix.lower() in WORKBOOKS:
+            grid, note = read_sheet(path, sheet)
+            cells, lines, notes = find_table(grid, header)
+            file = File(cells, lines, "row", [note, *notes])
+        else:
+            file = _read_text(path, header, encoding, separator)
+    except DAMAGE as error:
+        raise ValueError(f"{path.name} cannot be read as a table: {str(error)[:300]}") from error
+    file.cells.columns = unique_names(list(map(str, file.cells.columns)))
+    return file._replace(hints=file.hints._replace(decimal=decimal, first=first))
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
-    with path.open("rb") as file:
-        cells = pd.read_parquet(file, dtype_backend="pyarrow")
-    for name in cells.columns[cells.dtypes.astype(str).str.contains("binary")]:
-        cells[name] = cells[name].map(repr, "ignore")  # bytes, which need not be text
-    return cells.reset_index(drop=not any(cells.index.names)).rename(columns=str)
+def _numbered(cells: pd.DataFrame, line_name: str, *notes: Note) -> File:
+    return File(cells, np.arange(1, len(cells) + 1), line_name, list(notes))
 
 
-def _read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, str]:
-    with pd.ExcelFile(path, engine="calamine") as book:
-        grids = pd.read_excel(book, [sheet] if sheet else None, header=None, dtype=object, na_filter=False)
-        name = max(grids, key=lambda name: grids[name].size)
-        others = [other for other in book.sheet_names if other != name]
-    return grids[name].fillna(""), f"Sheet {name!r}." + (
-        f" Not read (see --sheet): {others}." if others else ""
+def _read_text(path: Path, header: int | None, encoding: str | None, separator: str | None) -> File:
+    with _open(path) as stream:
+        content = stream.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"{path.name} holds over {MOST_BYTES >> 30} GB of text. Read it with Dask.")
+    text, decoded = _decode(content, encoding)
+    if JSON_LINES.match(text):
+        return File(*read_json_lines(text), "line", [decoded, Note("JSON, with a record on each line.")])
+    if JSON.match(text):
+        return _numbered(read_json(text), "record", decoded, Note("JSON records."))
+
+    dialect = find_dialect(text, separator)
+    grid = read_grid(text, dialect)
+    cells, lines, notes = find_table(grid, header)
+    separated = Note(f"The fields are separated by {dialect['delimiter']!r}.")
+    return File(
+        cells, lines, "line", [decoded, separated, *notes], Hints(doubt_points=dialect["delimiter"] != ",")
     )
 
 
-def _read_text(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
-    stated = [codecs.lookup(encoding).name] if encoding else []
-    decoded = UnicodeDammit(path.read_bytes(), stated, user_encodings=["utf-8", "windows-1252"])
-    if decoded.contains_replacement_characters and decoded.unicode_markup:
-        raise ValueError(f"{path.name} is not CSV, Excel or Parquet, or it needs --encoding.")
-    text = re.sub("\r\n?", "\n", decoded.unicode_markup or "")
-    with TemporaryDirectory() as folder, duckdb.connect(config={"arrow_large_buffer_size": True}) as database:
-        copy = Path(folder) / "table.csv"  # DuckDB wants UTF-8, one kind of line end, and no * or [ in a name
-        copy.write_text(text, "utf-8", newline="")
-        database.execute("set enable_progress_bar = false")
-        params = [str(copy), '"' not in text]  # in parallel, it cannot pad rows if cells hold line ends
-        sniffed = database.sql(f"select Delimiter, SkipRows from sniff_csv($1, {DIALECT})", params=params)
-        [(separator, n_skipped)] = sniffed.fetchall()
-        grid = pa.table(database.sql(f"from read_csv($1, {DIALECT})", params=params)).to_pandas()
-    start = f", from line {n_skipped + 1}" if n_skipped else ""
-    return grid, f"Text in {decoded.original_encoding}, with fields separated by {separator!r}{start}."
+def _open(path: Path) -> IO[bytes]:
+    if path.suffix.lower() == ".zip":
+        with ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/", name)]
+            if len(names) != 1:
+                raise ValueError(f"{path.name} holds {len(names)} files. Unpack it, and give one of them.")
+            return archive.open(names[0])
+    openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+    return openers.get(path.suffix.lower(), open)(path, "rb")
 
 
-def _defused(column: pd.Series) -> pd.Series:
-    """A spreadsheet would run text that starts like a formula, but not after an apostrophe."""
-    if column.dtype.kind in "fiub":
-        return column
-    text = column.astype("str")
-    if plain_numbers(as_text(text)) is not None or not (risky := text.str.match(f"[{SPACES}]*[-=+@]")).any():
-        return text
-    return text.mask(risky & ~text.str.fullmatch(SIGNED_NUMBER), "'" + text)
-
-
-def write_rows(cells: pd.DataFrame, results: pd.DataFrame, path: str | Path) -> None:
-    """Write each row with its results, as CSV that a spreadsheet opens as it is."""
-    taken, names = {*cells.columns, *results.columns}, []
-    for name in cells.columns:
-        while name in results.columns or (name not in cells.columns and name in taken):
-            name += " (input)"
-        names.append(name)
-    columns = map_columns(_defused, (column for table in (cells, results) for _, column in table.items()))
-    table = pa.table(columns, _defused(pd.Series([*names, *results.columns])).tolist())
-    with Path(path).open("wb") as file:
-        file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-        pyarrow.csv.write_csv(table, file)
+def _decode(content: bytes, encoding: str | None) -> tuple[str, Note]:
+    """The text, with one kind of line end."""
+    if encoding:
+        try:
+            text = content.decode(encoding)
+        except (UnicodeError, LookupError) as error:
+            raise ValueError(f"The file cannot be read with --encoding {encoding}: {error}.") from error
+        note = Note(f"Text in {encoding}.")
+    else:
+        found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+        text = found.unicode_markup or ""
+        name = found.original_encoding or "utf-8"
+        is_guess = not name.startswith("utf")
+        note = Note(f"Text in {name}." + " If letters look wrong, give --encoding." * is_guess, is_guess)
+    if "\0" in text:
+        raise ValueError("The file is not CSV, JSON, Excel or Parquet, or it needs another --encoding.")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), note
