@@ -46,7 +46,7 @@ def _report(args: argparse.Namespace) -> None:
 def _add_report(report: argparse.ArgumentParser) -> None:
     report.set_defaults(run=_report)
     add = report.add_argument
-    add("file", type=Path, metavar="FILE", help="CSV, TSV, Excel or Parquet")
+    add("file", type=Path, metavar="FILE", help="CSV, TSV, JSON, Excel or Parquet")
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="where to write (default: report)")
     add("--columns", nargs="+", action="extend", metavar="NAME", help="use only these columns")
     add("--exclude", nargs="+", action="extend", metavar="NAME", help="do not use these columns")
@@ -54,9 +54,10 @@ def _add_report(report: argparse.ArgumentParser) -> None:
     add("--clusters", type=int, metavar="N", help="the number of clusters (default: found)")
     add("--contamination", type=float, metavar="SHARE", help="the share of rows to flag (default: found)")
     add("--model", type=Path, metavar="FILE", help="score with an earlier report's model.npz")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the largest)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the largest visible one)")
     add("--header", type=int, metavar="N", help="the non-empty row with the column names, or 0 for none")
     add("--encoding", metavar="NAME", help="of a text file (default: UTF-8, UTF-16 or Windows-1252)")
+    add("--separator", metavar="CHARACTER", help="between a text file's fields, or tab (default: found)")
     add("--decimal", choices=["point", "comma"], help="the decimal mark, where the numbers do not show it")
     add("--first", choices=["day", "month"], help="what dates begin with, where they do not show it")
 

@@ -9,6 +9,7 @@ import pandas as pd
 from .cells import some_rows
 
 FEW = 20  # up to so many different values can be categories or measurements, whatever else is true of them
+NEARLY_ALL = 0.95  # a few running numbers may have been entered twice
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$")
 SERIAL_NAME = re.compile(r"(^|[\W_])(no|nr|number|key|code|serial)\.?$|^(#|index|row|rownames|unnamed: 0)$")
 
@@ -42,6 +43,6 @@ def why_not_numbers(name: str, values: np.ndarray, counts_rows: bool) -> str:
     is_key = ID_NAME.search(name) and (n_distinct > FEW or sample.min() > 2**53)
     if is_key or (has_identifier_name(name) and n_distinct > 0.9 * len(sample)):
         return "an identifier: whole numbers under such a name"
-    if counts_rows and len(values) >= FEW and pd.Index(values).is_unique:
+    if counts_rows and len(values) >= FEW and len(pd.unique(values)) >= NEARLY_ALL * len(values):
         return "an identifier: a running number"
     return ""

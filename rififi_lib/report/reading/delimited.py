@@ -37,7 +37,7 @@ def find_dialect(text: str, separator: str | None) -> dict[str, Any]:
             "Give --separator ';' for one column, or --separator ',' for several."
         )
     return {
-        "delimiter": separator or found.delimiter or ",",
+        "delimiter": separator or (found and found.delimiter) or ",",
         "quotechar": "'" if found and found.quotechar == "'" else '"',
         "escapechar": "\\" if found and found.escapechar == "\\" else None,
     }

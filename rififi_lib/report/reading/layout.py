@@ -117,7 +117,7 @@ def find_table(grid: Grid, header: int | None) -> tuple[pd.DataFrame, np.ndarray
         raise ValueError("The file holds no rows under its column names.")
 
     body = Grid(grid.cells[first:end], grid.lines[first:end], grid.widths[first:end])
-    width = grid.widths[start] if has_names else np.bincount(body.widths).argmax()
+    width = int(grid.widths[start] if has_names else np.bincount(body.widths).argmax())
     names = top.rows[start] if has_names else [""] * grid.cells.shape[1]
     if has_names and start and top.is_heading(start):  # a title may stand for the name under it
         names = [name or above for name, above in zip(names, top.rows[start - 1], strict=True)]
