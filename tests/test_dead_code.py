@@ -19,7 +19,7 @@ USED_ELSEWHERE = [
 
 def test_the_library_or_a_notebook_uses_everything_in_the_library():
     vulture = Vulture(ignore_names=USED_ELSEWHERE)
-    vulture.scavenge([ROOT / "rififi_lib"])
+    vulture.scavenge([ROOT / "rififi_lib"], exclude=["*/site/conf.py"])  # Sphinx reads that
     for path in notebooks.find([]):
         cells = nbformat.read(path, 4).cells
         vulture.scan("\n".join(cell.source for cell in cells if cell.cell_type == "code"), path)

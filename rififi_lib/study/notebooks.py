@@ -8,6 +8,8 @@ import nbformat
 import papermill
 from traitlets.config import Config
 
+from .course.exercises import LESSONS
+from .course.slides import add_slides
 from .page import OUTPUT_PARAMETER, assigned_names
 from .paths import NOTEBOOKS
 
@@ -50,9 +52,11 @@ def execute(
     )
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec, "language_info": {"name": "python"}}
     for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        cell.metadata = {key: cell.metadata[key] for key in ("tags", "slideshow") if cell.metadata.get(key)}
         if cell.cell_type == "code":  # a widget is dead without its kernel
             cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+    if source.name[:2] in LESSONS:
+        add_slides(notebook)
     nbformat.write(notebook, target)
     return notebook
 

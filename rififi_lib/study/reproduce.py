@@ -1,15 +1,12 @@
 """The default run executes notebooks. The full run first recomputes their stored results."""
 
 import os
-import re
 import shutil
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
-
-from nbconvert import HTMLExporter
 
 from . import notebooks
 from .baselines import OPTIONAL_PACKAGES
@@ -18,12 +15,13 @@ from .experiments import RECOMPUTE_VARIABLE, all_experiments
 from .page import NOTEBOOK_VARIABLE, OUTPUT_VARIABLE
 from .paths import NOTEBOOKS, ROOT
 from .results import code_fingerprint
+from .site.build import build_site, page_of
 
 
 def reproduce(
     names: list[str], out: Path, parameters: Mapping[str, Any], full: bool, refresh: bool, recompute: bool
 ) -> Path:
-    """Write executed notebooks, figures and pages into `out`, and return the page to open first.
+    """Write executed notebooks, tables, figures and the site into `out`, and return the page to open first.
 
     `refresh` also replaces the committed notebooks and figures. `recompute` uses no stored row.
     """
@@ -47,20 +45,12 @@ def reproduce(
         own_parameters = {name: value for name, value in parameters.items() if name in declared[path]}
         with patch.dict(os.environ, for_kernels | {NOTEBOOK_VARIABLE: path.stem[:2]}):
             notebook = notebooks.execute(path, executed, own_parameters)
-        page = _as_page(notebook, path.stem)
-        for name in [path.stem, "index"] if path.stem.startswith("00") else [path.stem]:
-            (out / f"{name}.html").write_text(page, encoding="utf-8")
         if refresh:
             shutil.copyfile(executed, path)
             for name in notebooks.figure_names(notebook):
                 shutil.copy(out / "figures" / f"{name}.png", ROOT / "figures")
-    return out / ("index.html" if paths[0].stem.startswith("00") else f"{paths[0].stem}.html")
-
-
-def _as_page(notebook: Any, title: str) -> str:
-    """An executed notebook as HTML, whose links to other notebooks lead to their pages."""
-    page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title}})
-    return re.sub(r'href="(\d\d_\w+)\.ipynb', r'href="\1.html', page)
+    build_site(out)
+    return out / page_of(paths[0])
 
 
 def _store_results(numbers: set[str], resume: Path) -> None:

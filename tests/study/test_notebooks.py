@@ -9,12 +9,10 @@ import papermill
 import pytest
 
 from rififi_lib.study import notebooks, results
-from rififi_lib.study.course.copies import lessons
 from rififi_lib.study.paths import ROOT
 
 PATHS = notebooks.find([])
 every_notebook = pytest.mark.parametrize("path", PATHS, ids=[path.stem for path in PATHS])
-SOLUTION = re.compile(r"<details>.*?```python\n(.*?)```.*?</details>", re.DOTALL)
 
 
 def prose(notebook):
@@ -37,17 +35,6 @@ def test_committed_notebook_is_clean_and_complete(path):
 def test_every_figure_comes_from_a_notebook():
     sources = "".join(cell.source for path in PATHS for cell in nbformat.read(path, 4).cells)
     assert set(re.findall(r'figure\(\s*"(\w+)"', sources)) == {p.stem for p in (ROOT / "figures").iterdir()}
-
-
-@pytest.mark.parametrize("path", sorted(set(PATHS) - set(lessons())), ids=lambda path: path.stem)
-def test_solutions_to_the_exercises_run(path, tmp_path, monkeypatch):
-    monkeypatch.setenv("RIFIFI_DATA", str(tmp_path))
-    notebook = nbformat.read(path, 4)
-    solutions = SOLUTION.findall(prose(notebook))
-    assert len(solutions) >= 2
-    notebook.cells += [nbformat.v4.new_code_cell(solution) for solution in solutions]
-    nbformat.write(notebook, tmp_path / path.name)
-    notebooks.execute(tmp_path / path.name, tmp_path / "solved.ipynb", {}, progress=False)
 
 
 def test_plain_papermill_refuses_a_misspelt_parameter(tmp_path):

@@ -1,6 +1,5 @@
 """Slide metadata for a teaching notebook, from its headings."""
 
-from itertools import pairwise
 from typing import Any
 
 from .exercises import exercise_in
@@ -8,7 +7,7 @@ from .exercises import exercise_in
 
 def add_slides(notebook: Any) -> None:
     """Give a slide type to each cell that its author left without one."""
-    for previous, cell in pairwise([None, *notebook.cells]):
+    for previous, cell in zip([None, *notebook.cells], notebook.cells, strict=False):
         cell.metadata.setdefault("slideshow", {"slide_type": _slide_type(cell, previous)})
 
 

@@ -1,4 +1,4 @@
-"""The teaching notebooks: their checks, the numbers in their solutions, their slides and their alt text."""
+"""Every notebook's solutions and their numbers; the teaching notebooks' checks, slides and alt text."""
 
 import re
 
@@ -7,14 +7,18 @@ import papermill
 import pytest
 from nbformat.v4 import new_code_cell
 
+from rififi_lib.study import notebooks
 from rififi_lib.study.course.copies import lessons, student_copy
 from rififi_lib.study.course.exercises import exercises
 
 every_lesson = pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
 
+CODE = re.compile(r"```python\n(.*?)```", re.DOTALL)
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 # Code, formulas, links, and the numbers of things.
-NO_RESULT = re.compile(r"`.*?`|\$.*?\$|\[.*?\]\(.*?\)|(?:table|fig\.|step|exercise)\s+\d+", re.I | re.DOTALL)
+NO_RESULT = re.compile(
+    r"`.*?`|\$.*?\$|\[.*?\]\(.*?\)|(?:table|fig\.|step|exercise|notebook)\s+\d+", re.I | re.DOTALL
+)
 
 
 def unsupported_numbers(prose, evidence):
@@ -74,6 +78,21 @@ def test_checks_pass_only_the_solution_and_its_numbers_are_true(path, tmp_path, 
             assert f"Not yet.** {mistake.prose}" in output[f"{task.number}-mistake-{i}-check"]
             own_evidence = f"{mistake.code} {output[f'{task.number}-mistake-{i}']}"
             assert unsupported_numbers(mistake.prose, f"{evidence} {own_evidence}") == []
+
+
+@pytest.mark.parametrize("path", sorted(set(notebooks.find([])) - set(lessons())), ids=lambda path: path.stem)
+def test_other_notebooks_solutions_run_and_their_numbers_are_true(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("RIFIFI_DATA", str(tmp_path))
+    notebook = nbformat.read(path, 4)
+    texts = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    tasks = [task for text in texts for task in re.findall(r"(?s)(.*?)<details>(.*?)</details>", text)]
+    assert len(tasks) >= 2
+    notebook.cells += [new_code_cell("\n".join(CODE.findall(solution))) for _, solution in tasks]
+    nbformat.write(notebook, tmp_path / path.name)
+    solved = notebooks.execute(tmp_path / path.name, tmp_path / "solved.ipynb", {}, progress=False)
+    for (question, solution), cell in zip(tasks, solved.cells[-len(tasks) :], strict=True):
+        evidence = f"{question} {cell.source} {shown(cell)}"
+        assert unsupported_numbers(CODE.sub("", solution), evidence) == [], evidence
 
 
 @every_lesson

@@ -1,0 +1,1 @@
+"""One site from the executed notebooks, the docs and the docstrings."""
