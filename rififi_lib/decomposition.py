@@ -1,6 +1,5 @@
 """Duari and Kumar's decomposition: split the rows into groups, then look for outliers inside each."""
 
-import os
 import time
 from functools import cache
 from numbers import Integral
@@ -15,11 +14,11 @@ from threadpoolctl import ThreadpoolController
 from ._jit.threads import map_blocks, n_threads
 from .base import Detector, check_integer, check_number, draw_seed
 from .detectors.fitted import FittedDetector, check_detector, fits_at_once, seeded_copy
+from .detectors.openmp import on_new_thread
 from .tables.rows import Rows
 
 BLOCK_VALUES = 2**22  # large, because a call to a detector can cost milliseconds however few the rows
 SECONDS_WORTH_PROCESSES = 3.0
-_IMPORTING_PROCESS = os.getpid()
 
 
 class DecomposedDetector(Detector):
@@ -40,9 +39,10 @@ class DecomposedDetector(Detector):
         A group with at most this share of the rows is an outlier cluster. So is a row alone in its group,
         if another group has more. 0 turns both rules off.
     combine : {"threshold", "minmax"}, default "threshold"
-        How groups' scores are made comparable. "threshold" puts each group's cut-off at 0 and its median
-        row at about -1, so that flagged rows are those above 0. "minmax" is the authors' way: each group
-        spans 0 to 1. The same rows are flagged either way. A sole group keeps its detector's scores.
+        How groups' scores are made comparable in `training_scores_`. "threshold" puts each group's cut-off at
+        0 and its median row at about -1, so that flagged rows are those above 0. "minmax" is the authors'
+        way: each group spans 0 to 1. The same rows are flagged either way, and new rows are always scored
+        the first way. A sole group keeps its detector's scores.
     random_state : int, RandomState or None
         If given, seeds the partitioner and every copy of the detector.
     n_jobs : int or None, default -1
@@ -127,28 +127,31 @@ class DecomposedDetector(Detector):
         self.detectors_ = {group: self._fitted[group].detector for group in members}
         # One copy speaks for all. Among duplicates its scores could be mere rounding, so take varied rows.
         self._witness = max(self._fitted.values(), key=lambda fitted: np.ptp(fitted.probe, axis=0).max())
-        self._scale = self._learn_scale(self.combine)
+        self._scale = self._learn_scale("threshold")  # only on it does one cut-off serve every group
         self.offset_ = -self._fitted[self._occupied[0]].cutoff if len(self._occupied) == 1 else 0.0
 
-        self._raw_scores, self.training_outliers_ = np.zeros(len(X)), np.ones(len(X), bool)
+        self._raw_scores = np.zeros(len(X))
+        self.training_outliers_ = np.ones(len(X), bool)
         for group, places in members.items():
             fitted = self._fitted[group]
             self._raw_scores[places] = fitted.training_scores
             self.training_outliers_[places] = fitted.training_scores > fitted.cutoff
-        self.training_scores_ = self._scale.apply(self._raw_scores, self.groups_)
+        self.training_scores_ = self.combined_scores(self.combine)
 
     def _partition(self, X: np.ndarray, seed: int | None) -> np.ndarray:
         default = KMeans(min(self.n_clusters, len(X)))
         self.partitioner_ = seeded_copy(default if self.partitioner is None else self.partitioner, seed)
-        # OpenMP hangs if a forked process asks for the threads that its parent had.
-        threads = n_threads(self.n_jobs) if os.getpid() == _IMPORTING_PROCESS else 1
-        with _openmp().limit(limits=threads):
-            self.partitioner_.fit(X)
+
+        def fit() -> None:
+            with _openmp().limit(limits=n_threads(self.n_jobs)):
+                self.partitioner_.fit(X)
+
+        on_new_thread(fit)
         return self.partitioner_.labels_ if isinstance(self.partitioner_, KMeans) else self._route(X)
 
     def _route(self, X: np.ndarray) -> np.ndarray:
         if not isinstance(self.partitioner_, KMeans):
-            return np.asarray(self.partitioner_.predict(X))
+            return np.asarray(on_new_thread(self.partitioner_.predict, X))
         # KMeans.predict expands the square, which loses every digit on columns like timestamps.
         centres = self.partitioner_.cluster_centers_[self._occupied]
 
@@ -190,18 +193,23 @@ class DecomposedDetector(Detector):
         return fitted | dict(zip(groups, Parallel(n_processes)(jobs), strict=True))
 
     def _learn_scale(self, combine: str) -> "Scale":
-        origins, units, top = {}, {}, 0.0
+        origins = {}
+        units = {}
+        top = 0.0
         for group, fitted in self._fitted.items():
-            scores, headroom = fitted.training_scores, None
+            scores = fitted.training_scores
             if len(self._occupied) == 1:  # nothing to combine, and arithmetic could round scores into ties
-                origin, unit = 0.0, 1.0
+                origins[group] = 0.0
+                below = above = 1.0
             elif combine == "minmax":
-                origin, unit = scores.min(), np.ptp(scores) or 1.0
+                origins[group] = scores.min()
+                below = above = np.ptp(scores) or 1.0
             else:
-                origin, unit = fitted.cutoff, _spread(scores - fitted.cutoff) or 1.0
-                headroom = fitted.headroom  # so that a row at its detector's ceiling leads every group
-            origins[group], units[group] = origin, (unit, headroom or unit)
-            top = max(top, (scores.max() - origin) / (headroom or unit))
+                origins[group] = fitted.cutoff
+                below = _spread(scores - fitted.cutoff) or 1.0
+                above = fitted.headroom or below  # so that a row at its detector's ceiling leads every group
+            units[group] = (below, above)
+            top = max(top, (scores.max() - origins[group]) / above)
         return Scale(origins, units, 2 * top + 1)  # adding 1 alone would be lost on a huge score
 
     def _score(self, rows: Rows, from_cutoff: bool = False) -> np.ndarray:
@@ -217,7 +225,8 @@ class DecomposedDetector(Detector):
 
         def score(start: int, stop: int) -> np.ndarray:
             X = rows.filled(rows.take(slice(start, stop), self.n_jobs), self.encoding_.fill)
-            groups, raw_scores = self._route(X), np.zeros(len(X))
+            groups = self._route(X)
+            raw_scores = np.zeros(len(X))
             for group, places in _members(groups).items():
                 if group in self._fitted:  # a group that had no training rows is an outlier cluster too
                     raw_scores[places] = self._fitted[group].score(X.take(places, axis=0))

@@ -1,6 +1,7 @@
 import multiprocessing
 import os
 import subprocess
+import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -102,9 +103,17 @@ def test_new_rows_are_judged_by_their_own_groups_detector(combine):
 
 
 @each_combine
-def test_the_scale_is_fixed_by_the_training_rows(combine, monkeypatch):
+@pytest.mark.parametrize("n_clusters", [1, 3])
+def test_scores_and_flags_follow_scikit_learns_conventions(combine, n_clusters):
+    model = fit(blobs(100, 100, 3), n_clusters=n_clusters, combine=combine)
+    new = blobs(30, 30, 30, seed=1) * [1, 2, 2]
+    assert np.array_equal(model.score_samples(new), -model.anomaly_score(new))
+    assert np.array_equal(model.decision_function(new), model.score_samples(new) - model.offset_)
+
+
+def test_the_scale_is_fixed_by_the_training_rows(monkeypatch):
     X = blobs(100, 100, 3)
-    model = fit(X, RIFIFI(20), combine=combine)
+    model = fit(X, RIFIFI(20))
     assert np.array_equal(model.anomaly_score(X[::-1])[::-1], model.training_scores_)
     assert [model.anomaly_score(row[None])[0] for row in X[::20]] == model.training_scores_[::20].tolist()
     monkeypatch.setattr(decomposition, "BLOCK_VALUES", 100)
@@ -292,6 +301,30 @@ def test_use_from_threads_and_after_a_fork():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+AFTER_OPENMP = """
+import os, signal
+import numpy as np
+from pyod.models.knn import KNN
+
+X = np.random.default_rng(0).normal(size=(3000, 20))
+KNN().fit(X)  # starts OpenMP's threads
+if os.fork() == 0:
+    signal.alarm(60)
+    from rififi_lib import DecomposedDetector
+
+    DecomposedDetector(KNN(), n_jobs=2).fit(X).anomaly_score(X)
+    os._exit(0)
+raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_forked_process_does_not_wait_for_its_parents_openmp_threads():
+    subprocess.run(
+        [sys.executable, "-c", AFTER_OPENMP], env=os.environ | {"OMP_NUM_THREADS": "2"}, check=True
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from .._jit.memory import refuse_beyond_memory
 from ..forest import RIFIFI
+from .openmp import on_new_thread
 
 LARGEST_SCORE = 1e150  # COF answers 1.8e308 beside duplicates, which would overflow when scaled
 PROBE_ROWS = 32
@@ -48,7 +49,7 @@ class FittedDetector:
     """Fits `detector` to `X`, of shape (n_rows, n_features), and keeps its `training_scores` and `cutoff`."""
 
     def __init__(self, detector: Any, X: np.ndarray) -> None:
-        detector.fit(X)
+        on_new_thread(detector.fit, X)
         self.detector = detector
         final = _final_step(detector)
         self._is_pyod = _inherits(final, "BaseDetector")
@@ -67,15 +68,16 @@ class FittedDetector:
 
     def score(self, X: np.ndarray) -> np.ndarray:
         """The scores of new rows, of shape (n_rows,). Higher is more anomalous."""
-        return _bounded(
-            self.detector.decision_function(X) if self._is_pyod else -self.detector.score_samples(X)
-        )
+        if self._is_pyod:
+            return _bounded(on_new_thread(self.detector.decision_function, X))
+        return _bounded(-on_new_thread(self.detector.score_samples, X))
 
     @cached_property
     def scores_rows_alone(self) -> bool:
         """Whether a row gets the same score alone as in a batch. Found by trying, as no detector says."""
         try:
-            alone, together = self.score(self.probe[:1])[0], self.score(self.probe)[0]
+            alone = self.score(self.probe[:1])[0]
+            together = self.score(self.probe)[0]
         except Exception:  # each has its own way to fail: COF an IndexError, LOF an AttributeError, ...
             return False
         return bool(abs(alone - together) <= 1e-5 * np.abs(self.training_scores).max())
@@ -94,7 +96,8 @@ def _inherits(detector: Any, pyod_class: str) -> bool:
 
 def _pyod_cutoff(detector: Any) -> float:
     """`threshold_`, unless the labels contradict it: a PyThresh rule states it on a scale of its own."""
-    scores, flagged = np.asarray(detector.decision_scores_), detector.labels_ == 1
+    scores = np.asarray(detector.decision_scores_)
+    flagged = detector.labels_ == 1
     if np.array_equal(scores > detector.threshold_, flagged):
         return float(detector.threshold_)
     return float(scores[~flagged].max())

@@ -14,8 +14,9 @@ def _shows_decimal(point: str, group: str) -> str:
     """The pattern of numbers in which `point` can only be the decimal mark."""
     no_thousands_before = rf"\D*(0?|\d{{4,}})[{point}]\d+"
     no_thousands_after = rf"[^{point}]*\d[{point}](\d\d?|\d{{4,}})"
-    after_thousands = rf".*\d[{group}'’\pZ]\d{{3}}([{point}]\d+|[{group}]\d{{3}})"
-    return rf"({no_thousands_before}|{no_thousands_after}|{after_thousands})([^\d.,].*)?"
+    after_thousands = rf".*\d[{group}'’\pZ]\d{{3}}[{point}]\d+"
+    millions = rf".*\d[{group}]\d{{3}}[{group}]\d{{3}}"
+    return rf"({no_thousands_before}|{no_thousands_after}|{after_thousands}|{millions})([^\d.,].*)?"
 
 
 EVIDENCE = {

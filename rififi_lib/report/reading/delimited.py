@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -28,19 +30,35 @@ def find_dialect(text: str, separator: str | None) -> dict[str, Any]:
         raise ValueError(f"--separator must be one character, or tab; got {separator!r}.")
     end = text.find("\n", SAMPLE_CHARACTERS)
     sample = (text if end < 0 else text[:end])[: 10 * SAMPLE_CHARACTERS]
-    found = clevercsv.Detector().detect(sample, [separator] if separator else SEPARATORS)
-    if found is None and separator is None:
+    candidates = [separator] if separator else _likely_separators(sample)
+    found = clevercsv.Detector().detect(sample, candidates)
+    if len(candidates) > 1 and found is None:
         raise ValueError("The fields could be separated in several ways. Give --separator.")
-    if separator is None and _may_be_one_column(sample):
+    delimiter = (found and found.delimiter) or candidates[0]
+    if separator is None and delimiter == "," and _may_be_one_column(sample):
         raise ValueError(
             "Each line could be one number with a comma in it, or several numbers. "
             "Give --separator ';' for one column, or --separator ',' for several."
         )
     return {
-        "delimiter": separator or (found and found.delimiter) or ",",
+        "delimiter": delimiter,
         "quotechar": "'" if found and found.quotechar == "'" else '"',
         "escapechar": "\\" if found and found.escapechar == "\\" else None,
     }
+
+
+def _likely_separators(sample: str) -> list[str]:
+    """Those that split the most lines alike. Given all, CleverCSV would split cells such as 2,5 kg."""
+    lines = [line for line in re.sub(r'"[^"]*"|, ', "x", sample).split("\n") if line.strip()]
+    n_alike = {}
+    for separator in SEPARATORS:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        n_alike[separator] = max(counts.values(), default=0)
+    most = max(n_alike.values())
+    if 2 * most < len(lines):
+        return SEPARATORS
+    best = [separator for separator in SEPARATORS if n_alike[separator] == most]
+    return [separator for separator in best if separator != ","] or best  # only commas have other uses
 
 
 def _may_be_one_column(sample: str) -> bool:

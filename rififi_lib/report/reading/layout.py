@@ -44,7 +44,7 @@ class Top:
 
     def is_heading(self, row: int) -> bool:
         """Whether the row has words in place of all numbers and times, and words that do not come again."""
-        if row >= len(self.rows) or self.n_fitting(row) or not self.n_foreign(row):
+        if row >= len(self.rows) or self.n_fitting(row) or (self.usual and not self.n_foreign(row)):
             return False
         words = [(j, cell) for j, cell in enumerate(self.rows[row]) if self.forms[row][j] == WORD]
         return not any(later[j] == cell for later in self.rows[row + 1 :] for j, cell in words)
