@@ -1,7 +1,6 @@
 import multiprocessing
 import os
 import subprocess
-import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
