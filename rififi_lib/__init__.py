@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .leaf_clustering.estimator import LeafClustering as LeafClustering
     from .saving.archive import load as load
     from .saving.archive import save as save
+    from .values.checker import ValueChecker as ValueChecker
 
 _MODULES = {
     "RIFIFI": "forest",
@@ -19,6 +20,7 @@ _MODULES = {
     "DecomposedDetector": "decomposition",
     "LeafClustering": "leaf_clustering",
     "ContextualDetector": "context",
+    "ValueChecker": "values.checker",
     "save": "saving.archive",
     "load": "saving.archive",
 }

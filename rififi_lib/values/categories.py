@@ -1,0 +1,99 @@
+"""Which categories are rare, and which go together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._jit.threads import kernel
+from ..tables.features import Feature
+from .spelling import COMMONER, likely_spelling
+from .tails import CERTAIN
+
+MOST_LEVELS = 2000  # in all columns together; a column's rarer categories share one level
+PAIR_BONUS = 1.3  # chance understates how odd a pair is that never occurs
+
+
+class Categories(NamedTuple):
+    """A column's levels are its common categories, then one for all others, then one for a gap.
+
+    Levels are numbered through all columns. Level 0 is one that every row has.
+    """
+
+    starts: np.ndarray  # (n_columns + 1,) each column's first level
+    together: np.ndarray  # (n_levels, n_levels) the sampled rows that have both
+
+    def levels(self, codes: np.ndarray) -> np.ndarray:
+        """From codes of shape (n_columns, n_rows) to levels of shape (1 + n_columns, n_rows)."""
+        gap = np.diff(self.starts)[:, None] - 1
+        levels = np.zeros((1 + len(codes), codes.shape[1]), np.int64)
+        levels[1:] = self.starts[:-1, None] + np.fmin(np.minimum(codes, gap - 1), gap)
+        return levels
+
+    def scores(self, levels: np.ndarray) -> np.ndarray:
+        """How much rarer than by chance each value's rarest pairing is; shape (n_columns, n_rows)."""
+        ratios = np.ones((len(levels) - 1, levels.shape[1]))
+        _rarest_pairs(self.together, levels[1:], self.starts[1:] - 1, ratios)
+        scores = np.log10(ratios)
+        return scores + np.minimum(3 * scores, PAIR_BONUS)
+
+    def affinities(self, column: int, levels: np.ndarray) -> np.ndarray:
+        """The log-likelihood of each common category of a column, given each row's other levels."""
+        common = slice(self.starts[column], self.starts[column + 1] - 2)
+        counts = self.together[0]
+        given = np.log((self.together[:, common] + counts[:, None] / counts[0] + 1e-9) / (counts[common] + 1))
+        total = np.log(counts[common] + 1)
+        for other in np.delete(levels, [0, 1 + column], axis=0):
+            total = total + given[other]
+        return total
+
+
+@kernel
+def count_together(levels: np.ndarray, n_levels: int) -> np.ndarray:
+    together = np.zeros((n_levels, n_levels))
+    for one in levels:
+        for other in levels:
+            for row in range(len(one)):
+                together[one[row], other[row]] += 1
+    return together
+
+
+@kernel
+def _rarest_pairs(together: np.ndarray, levels: np.ndarray, gaps: np.ndarray, ratios: np.ndarray) -> None:
+    """The rows that chance would give a pair over those that have it. A row does not vouch for itself."""
+    counts = together[0]
+    for one in range(len(levels)):
+        for other in range(one):
+            for row in range(levels.shape[1]):
+                first, second = levels[one, row], levels[other, row]
+                by_chance = counts[first] * counts[second] / counts[0] + 1
+                found = max(together[first, second], 1)
+                if by_chance > found and first != gaps[one] and second != gaps[other]:
+                    ratios[one, row] = max(ratios[one, row], by_chance / found)
+                    ratios[other, row] = max(ratios[other, row], by_chance / found)
+
+
+def number_levels(features: list[Feature]) -> np.ndarray:
+    """Each column's first level. The commonest categories of the table get levels of their own."""
+    shares = np.sort(np.concatenate([np.zeros(MOST_LEVELS + 1), *(feature.shares for feature in features)]))
+    n_common = [max(1, np.count_nonzero(feature.shares > shares[-MOST_LEVELS - 1])) for feature in features]
+    return np.cumsum([1, *(n + 2 for n in n_common)])
+
+
+def rarities(feature: Feature, n_rows: int) -> np.ndarray:
+    """A score for each category, then for an unseen one, an unseen misspelt one, and a gap.
+
+    It is minus log10 of the share of the rows whose category is at least as rare.
+    """
+    shares = feature.shares.copy()
+    rare = np.flatnonzero(shares * COMMONER <= shares[0])
+    misspelt = [
+        code for code in rare if likely_spelling(feature.categories[code], feature, shares[code]) >= 0
+    ]
+    shares[misspelt] = 0
+    ascending = np.sort(shares)
+    half_a_row = 0.5 / n_rows
+    unseen = 3 * half_a_row  # as rare as those seen once
+    as_rare = np.append(0, ascending.cumsum())[np.searchsorted(ascending, np.append(shares, unseen), "right")]
+    scores = np.maximum(-np.log10(as_rare + half_a_row), 0)
+    scores[misspelt] = CERTAIN
+    return np.append(scores, [CERTAIN, 0])

@@ -1,0 +1,36 @@
+"""What the rest of its row implies for a value, in the column's own units."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..tables.rows import LARGEST_VALUE
+from .model import Model
+
+
+class Expectation(NamedTuple):
+    """Each array has shape (n_features, n_rows). A category has only `expected`, and NaN in the others."""
+
+    expected: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    view: np.ndarray  # the view that says so
+
+
+def expect(model: Model, values: np.ndarray) -> Expectation:
+    """The narrowest range that holds 99 right values in 100, of the views whose range the value lies outside."""
+    verdict = model.judge(values)
+    numbers = values[model.is_number]
+    reach = verdict.widths * (model.tails.usual + model.tails.step)
+    ends = np.stack([model.views.restore(verdict.predictions + side * reach) for side in (0, -1, 1)])
+    ends = ends.clip(-LARGEST_VALUE, LARGEST_VALUE)
+    _, low, high = ends
+    view = np.lexsort([high - low, (low <= numbers) & (numbers <= high)], axis=0)[0]
+    ends = np.take_along_axis(ends, view[None, None], axis=1)[:, 0]
+    ends = np.where(model.forms.off_step > 0, model.forms.snap(ends), ends)
+    ends[np.abs(ends) < 1e-9 * model.forms.step] = 0  # steps of 0.01 do not add up exactly
+    ends = np.where(model.forms.negative > 0, np.maximum(ends, 0), ends)
+    result = np.full((4, *values.shape), np.nan)
+    result[:, model.is_number] = [*ends, view]
+    result[0, ~model.is_number] = model.likeliest_categories(values)
+    return Expectation(*result)

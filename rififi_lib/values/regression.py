@@ -1,0 +1,163 @@
+"""Least squares for all columns at once: what categories imply, then what the other numbers add."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+
+from .._jit.threads import kernel
+from .tails import ROUNDING
+from .views import column_quantiles
+
+GROUP_RIDGE = 1  # over a level's rows: a rare one's effect is drawn towards none, and a common one's is exact
+LEAST_RIDGE = 1e-6
+FARTHEST_FITTED = 1e3  # in standard deviations; keeps the covariance invertible
+FARTHEST_SIGN = 4  # in standard deviations; a wrong value must not excuse its neighbours without limit
+SPREAD_RIDGE = 0.01  # of the rows
+SPREAD_FLOOR = 0.3  # of the mean miss; without it, the logarithm would dwell on misses near zero
+
+
+def indicators(levels: np.ndarray, n_levels: int) -> sparse.csr_array:
+    """Levels of shape (n_columns, n_rows), one-hot: shape (n_rows, n_levels)."""
+    starts = np.arange(0, levels.size + 1, len(levels))
+    return sparse.csr_array((np.ones(levels.size), levels.T.ravel(), starts), (levels.shape[1], n_levels))
+
+
+def solve_groups(together: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """Each level's effect on some values, from their sums by level. Level 0 holds every row."""
+    ridged = together + np.diag(GROUP_RIDGE / np.maximum(together[0], 1))
+    return linalg.cho_solve(linalg.cho_factor(ridged, overwrite_a=True, check_finite=False), sums)
+
+
+class Relations(NamedTuple):
+    """In each view, the numbers are their categories' effects plus a Gaussian remainder."""
+
+    effects: np.ndarray  # (n_levels, 3 * n_numbers)
+    precision: np.ndarray  # (3, n_numbers, n_numbers) the inverse covariance of the remainders
+
+    @property
+    def weights(self) -> np.ndarray:
+        """A row of the precision over its diagonal turns remainders into one column's miss."""
+        return self.precision / np.diagonal(self.precision, axis1=1, axis2=2)[..., None]
+
+    def remainders(self, seen: np.ndarray, groups: sparse.csr_array) -> np.ndarray:
+        return seen - (groups @ self.effects).T.reshape(seen.shape)
+
+    def misses(
+        self, seen: np.ndarray, groups: sparse.csr_array, gaps: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each value less its prediction from the rest of its row, and the variance that gaps add to it."""
+        misses = self.weights @ self.remainders(seen, groups)
+        added = np.zeros_like(misses)
+        if gaps.any():
+            for view, precision in enumerate(self.precision):
+                _forget_gaps(precision, np.ascontiguousarray(gaps), misses[view], added[view])
+        return misses, added
+
+
+@kernel
+def _forget_gaps(precision: np.ndarray, gaps: np.ndarray, misses: np.ndarray, added: np.ndarray) -> None:
+    """Turn misses into those of a model without the columns that a row lacks, by Gaussian elimination."""
+    n_columns, n_rows = gaps.shape
+    lacking = np.empty(n_columns, np.int64)
+    pivots = np.empty((n_columns, n_columns))
+    pull, diagonal = np.empty(n_columns), np.empty(n_columns)
+    for row in range(n_rows):
+        n_lacking = 0
+        for column in range(n_columns):
+            lacking[n_lacking] = column
+            n_lacking += gaps[column, row]
+        if not n_lacking:
+            continue
+        for column in range(n_columns):
+            diagonal[column] = precision[column, column]
+            pull[column] = misses[column, row] * diagonal[column]
+        for step in range(n_lacking):
+            gap = lacking[step]
+            for column in range(n_columns):
+                pivots[step, column] = precision[gap, column]
+            for earlier in range(step):
+                factor = pivots[earlier, gap] / pivots[earlier, lacking[earlier]]
+                for column in range(n_columns):
+                    pivots[step, column] -= factor * pivots[earlier, column]
+            inverse = 1 / pivots[step, gap]
+            misses[gap, row] = pull[gap] * inverse
+            for column in range(n_columns):
+                pull[column] -= pivots[step, column] * misses[gap, row]
+                diagonal[column] -= pivots[step, column] ** 2 * inverse
+        for step in range(n_lacking - 1, -1, -1):  # back-substitution gives the gaps' own predictions
+            gap = lacking[step]
+            for later in range(step + 1, n_lacking):
+                misses[gap, row] -= (
+                    pivots[step, lacking[later]] / pivots[step, gap] * misses[lacking[later], row]
+                )
+        for column in range(n_columns):
+            if not gaps[column, row]:
+                misses[column, row] = pull[column] / diagonal[column]
+                added[column, row] = 1 / diagonal[column] - 1 / precision[column, column]
+
+
+def learn_relations(
+    seen: np.ndarray, groups: sparse.csr_array, together: np.ndarray, kept: np.ndarray
+) -> Relations:
+    """Fit the `kept` rows, in which `together` counts each pair of levels."""
+    _, n_numbers, n_rows = seen.shape
+    fitted = seen.clip(-FARTHEST_FITTED, FARTHEST_FITTED)
+    fitted *= kept
+    sums = groups.T @ fitted.reshape(-1, n_rows).T
+    effects = solve_groups(together, sums)
+    by_view = (len(together), 3, n_numbers)
+    explained = sums.reshape(by_view).transpose(1, 2, 0) @ effects.reshape(by_view).transpose(1, 0, 2)
+    covariance = (fitted @ fitted.mT - explained) / kept.sum()
+    ridge = LEAST_RIDGE + (n_numbers / n_rows) ** 2  # a wide table has relations by chance
+    return Relations(effects, np.linalg.inv(covariance + ridge * np.eye(n_numbers)))
+
+
+class Spreads(NamedTuple):
+    """How the size of each column's misses depends on the rest of the row, on a logarithmic scale."""
+
+    effects: np.ndarray  # (n_levels, 3 * n_numbers)
+    weights: np.ndarray  # (3 * n_numbers, 2 * n_numbers) 0 for a column's own signs
+
+    def factors(self, centred: np.ndarray, groups: sparse.csr_array) -> np.ndarray:
+        logarithms = self.weights @ _signs(centred)
+        logarithms += (groups @ self.effects).T
+        return np.exp(logarithms, out=logarithms).reshape(3, *centred.shape)
+
+
+def _signs(centred: np.ndarray) -> np.ndarray:
+    """What may tell of a wide miss: how high each number is, and how far from its middle."""
+    clipped = centred.clip(-FARTHEST_SIGN, FARTHEST_SIGN)
+    return np.vstack([clipped, np.abs(clipped)])
+
+
+def learn_spreads(
+    centred: np.ndarray, groups: sparse.csr_array, together: np.ndarray, sizes: np.ndarray
+) -> Spreads:
+    """Regress the logarithm of each size, which is NaN at a gap, on the other columns."""
+    n_numbers, n_rows = centred.shape
+    signs = _signs(centred)
+    targets = _centred_logarithms(sizes).reshape(-1, n_rows)
+    sums = groups.T @ np.vstack([signs, targets]).T
+    sign_effects, target_effects = np.hsplit(solve_groups(together, sums), [len(signs)])
+    sign_sums = sums[:, : len(signs)].T
+    ridge = (SPREAD_RIDGE * n_rows + len(signs)) * np.eye(len(signs))
+    inverse = np.linalg.inv(signs @ signs.T - sign_sums @ sign_effects + ridge)
+    weights = (targets @ signs.T - (sign_sums @ target_effects).T) @ inverse
+
+    # Dropping a column's own two signs from its regression needs no new inverse, only a 2 x 2 one.
+    own = np.tile(np.arange(n_numbers), 3)[:, None] + [0, n_numbers]
+    corner = inverse[own[:, :, None], own[:, None, :]]
+    excess = np.linalg.solve(corner, np.take_along_axis(weights, own, axis=1)[..., None])
+    weights -= (excess * inverse[own]).sum(axis=1)
+    return Spreads(target_effects - sign_effects @ weights.T, weights)
+
+
+def _centred_logarithms(sizes: np.ndarray) -> np.ndarray:
+    gaps = np.isnan(sizes)
+    ladder = column_quantiles(sizes, *np.linspace(0.02, 0.98, 25))  # stands for the sizes, less errors
+    floor = SPREAD_FLOOR * ladder.mean(axis=0) + ROUNDING
+    logarithms = np.log(sizes + floor)
+    logarithms -= np.log(ladder + floor).mean(axis=0)
+    logarithms[gaps] = 0
+    return logarithms

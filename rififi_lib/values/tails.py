@@ -1,0 +1,45 @@
+"""How rare a miss is in its column. A score of 3 means one right value in a thousand."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .views import column_quantiles
+
+CERTAIN = 6.0  # the score of a value that breaks a plain rule
+DIGITS = 4  # of a score; more would show the rounding of matrix products, which depends on the batch
+ROUNDING = 1e-3  # in standard deviations of the column; smaller misses are no news
+LONGEST_STEP = 10  # from 90% to 99%, in steps from 90% to 96%: errors must not stretch their own yardstick
+SHORTEST_STEP = 0.4  # of the 99% quantile: bounded misses still leave room beyond their bound
+LIGHTEST = 0.15  # the shape of a generalised Pareto tail; 0 would be exponential
+HEAVIEST = 1.0
+
+
+class Tails(NamedTuple):
+    """The sizes of each column's misses in each view. Each array has shape (3, n_numbers, 1)."""
+
+    usual: np.ndarray  # passed by one miss in ten
+    step: np.ndarray  # from there to one in a hundred
+    shape: np.ndarray  # how much longer each further step is: by a factor of 10 ** shape
+
+    def scores(self, sizes: np.ndarray, handicaps: np.ndarray | float = 0) -> np.ndarray:
+        """Minus log10 of the share of misses that are at least as large, in the view where it is least."""
+        beyond = np.maximum(sizes, self.usual)
+        within = np.minimum(sizes, self.usual)
+        within /= self.usual
+        beyond -= self.usual
+        beyond *= (10**self.shape - 1) / self.step
+        beyond += 1
+        np.log10(beyond, out=beyond)
+        beyond /= self.shape
+        beyond += within
+        beyond -= handicaps
+        return beyond.max(axis=0)
+
+
+def learn_tails(sizes: np.ndarray, least_step: np.ndarray) -> Tails:
+    """Fit a tail to sizes of shape (3, n_numbers, n_rows), in which a gap is NaN."""
+    usual, large, rare = column_quantiles(sizes, 0.9, 0.96, 0.99) + ROUNDING
+    step = np.minimum(rare - usual, LONGEST_STEP * (large - usual))
+    step = np.maximum(step, np.maximum(SHORTEST_STEP * (usual + step), least_step))
+    return Tails(usual, step, np.clip(np.log10(step / usual), LIGHTEST, HEAVIEST))

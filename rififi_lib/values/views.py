@@ -1,0 +1,78 @@
+"""Three scales on which each number is seen: sums are linear on the first, and products on the second."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..distances.scaling import FARTHEST, quantiles
+
+PLAIN, LOGARITHMIC, CENTRED = range(3)
+EDGE = 0.01  # of a column's values, at either end, may be errors
+SMALL = 0.02  # the quantile of a small value
+
+
+class Views(NamedTuple):
+    """A view is (x - centre) / unit, through arcsinh unless it is plain, less `mean` and over `sd`.
+
+    Each array has shape (3, n_numbers, 1).
+    """
+
+    centre: np.ndarray
+    unit: np.ndarray
+    mean: np.ndarray
+    sd: np.ndarray
+
+    def see(self, numbers: np.ndarray) -> np.ndarray:
+        """From shape (n_numbers, n_rows) to (3, n_numbers, n_rows)."""
+        with np.errstate(over="ignore"):
+            seen = numbers - self.centre
+            seen /= self.unit
+        seen.clip(-FARTHEST, FARTHEST, out=seen)
+        np.arcsinh(seen[LOGARITHMIC:], out=seen[LOGARITHMIC:])
+        seen -= self.mean
+        seen /= self.sd
+        return seen
+
+    def slopes(self, numbers: np.ndarray) -> np.ndarray:
+        """How many of a column's own units one of each view's typically is; shape (3, n_numbers, 1)."""
+        ladder = column_quantiles(numbers, *np.linspace(0.05, 0.95, 10))[..., 0].T
+        slopes = self.sd * np.hypot(self.unit, ladder - self.centre)
+        slopes[PLAIN] = (self.sd * self.unit)[PLAIN]
+        return np.exp(np.log(slopes).mean(axis=2, keepdims=True))
+
+    def restore(self, seen: np.ndarray) -> np.ndarray:
+        """Each view's values in the column's own units."""
+        bent = seen * self.sd + self.mean
+        with np.errstate(over="ignore"):
+            bent[LOGARITHMIC:] = np.sinh(bent[LOGARITHMIC:])
+            return bent * self.unit + self.centre
+
+
+def column_quantiles(values: np.ndarray, *shares: float) -> np.ndarray:
+    """Along the last axis, which is kept. Gaps aside, and 0 where there is nothing else."""
+    return np.nan_to_num(np.moveaxis(quantiles(values.T, *shares).T, -1, 0)[..., None])
+
+
+def typical_size(values: np.ndarray, share: float = 0.5) -> np.ndarray:
+    """A quantile of the sizes that are not zero, or 0 if all are."""
+    return column_quantiles(np.abs(np.where(values == 0, np.nan, values)), share)[0]
+
+
+def learn_views(numbers: np.ndarray) -> Views:
+    """Choose each column's scales, from a sample of shape (n_numbers, n_rows)."""
+    ladder = column_quantiles(numbers, *np.linspace(EDGE, 1 - EDGE, 49))  # the column without its errors
+    lowest, median, highest = ladder[[0, len(ladder) // 2, -1]]
+    spread = typical_size(numbers - median)
+    spread = np.where(spread > 0, spread, np.where(median != 0, np.abs(median), 1))
+
+    # arcsinh is a logarithm above its unit and a line below. The more skewed a column, the lower the unit.
+    small, middling = typical_size(numbers, SMALL), typical_size(numbers)
+    skew = np.divide(median, highest, out=np.ones_like(median), where=lowest > 0)
+    log_unit = np.where(lowest < 0, middling, small * skew**2)
+
+    centre = np.stack([median, np.zeros_like(median), median])
+    unit = np.stack([spread, np.where(log_unit > 0, log_unit, spread), spread])
+    bent = Views(centre, unit, np.zeros_like(unit), np.ones_like(unit)).see(ladder[..., 0].T)
+    varies = np.ptp(bent, axis=2, keepdims=True) > 0
+    sd = np.where(varies, bent.std(axis=2, keepdims=True), 1)
+    return Views(centre, unit, bent.mean(axis=2, keepdims=True), sd)
