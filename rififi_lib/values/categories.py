@@ -75,7 +75,7 @@ def _rarest_pairs(together: np.ndarray, levels: np.ndarray, gaps: np.ndarray, ra
 def number_levels(features: list[Feature]) -> np.ndarray:
     """Each column's first level. The commonest categories of the table get levels of their own."""
     shares = np.sort(np.concatenate([np.zeros(MOST_LEVELS + 1), *(feature.shares for feature in features)]))
-    n_common = [max(1, np.count_nonzero(feature.shares > shares[-MOST_LEVELS - 1])) for feature in features]
+    n_common = [max(1, int(np.sum(feature.shares > shares[-MOST_LEVELS - 1]))) for feature in features]
     return np.cumsum([1, *(n + 2 for n in n_common)])
 
 

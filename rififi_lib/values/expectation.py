@@ -18,7 +18,7 @@ class Expectation(NamedTuple):
 
 
 def expect(model: Model, values: np.ndarray) -> Expectation:
-    """The narrowest range that holds 99 right values in 100, of the views whose range the value lies outside."""
+    """A range that holds 99 right values in 100: the narrowest of the views that the value fails in."""
     verdict = model.judge(values)
     numbers = values[model.is_number]
     reach = verdict.widths * (model.tails.usual + model.tails.step)

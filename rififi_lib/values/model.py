@@ -83,7 +83,7 @@ class Model(NamedTuple):
         return np.reshape(codes, (-1, values.shape[1]))
 
     def influences(self) -> np.ndarray:
-        """How far each feature moves each number's prediction, in standard deviations; (3, n_numbers, n_features)."""
+        """How far each feature moves each prediction, in standard deviations; (3, n_numbers, n_features)."""
         weights = self.relations.weights
         n_numbers = weights.shape[1]
         influences = np.zeros((3, n_numbers, len(self.is_number)))
@@ -119,7 +119,7 @@ class Model(NamedTuple):
             return levels
         remainders = self._remainders(levels[:, rows], seen[..., rows], gaps[:, rows])
         known = levels.copy()
-        for column in np.flatnonzero(is_new[1:].any(axis=1)):
+        for column in np.flatnonzero(is_new[1:].any(axis=1)).tolist():
             guess = self.categories.starts[column] + self._likeliest(column, levels[:, rows], remainders)
             known[1 + column, rows] = np.where(is_new[1 + column, rows], guess, levels[1 + column, rows])
         return known

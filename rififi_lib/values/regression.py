@@ -146,7 +146,7 @@ def learn_spreads(
     weights = (targets @ signs.T - (sign_sums @ target_effects).T) @ inverse
 
     # Dropping a column's own two signs from its regression needs no new inverse, only a 2 x 2 one.
-    own = np.tile(np.arange(n_numbers), 3)[:, None] + [0, n_numbers]
+    own = np.tile(np.arange(2 * n_numbers).reshape(2, -1).T, (3, 1))
     corner = inverse[own[:, :, None], own[:, None, :]]
     excess = np.linalg.solve(corner, np.take_along_axis(weights, own, axis=1)[..., None])
     weights -= (excess * inverse[own]).sum(axis=1)
