@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from io import StringIO
+from symtable import symtable
 from typing import Any
 
 import nbformat
@@ -12,7 +13,6 @@ import numpy as np
 from IPython import get_ipython
 
 from .. import notebooks
-from ..page import assigned_names
 from .exercises import Exercise, exercises
 
 TOLERANCE = 1e-3  # relative, and for decimals only
@@ -38,12 +38,15 @@ class Verdict:
 def check(lesson: str, number: int) -> Verdict:
     """Judge the running notebook's answer to an exercise."""
     (path,) = notebooks.find([lesson])
-    by_number = {exercise.number: exercise for exercise in exercises(nbformat.read(path, 4))}
+    notebook = nbformat.read(path, 4)
+    by_number = {exercise.number: exercise for exercise in exercises(notebook)}
     if number not in by_number:
         raise ValueError(f"Notebook {lesson} has no exercise {number!r}. Choose from {list(by_number)}.")
     namespace = get_ipython().user_ns
     verdict = judge(by_number[number], namespace)
-    if not verdict and (replaced := _replaced_inputs(by_number[number], namespace["In"][-2])):
+    last_cell = namespace["In"][-2]
+    is_the_students = all(last_cell != cell.source for cell in notebook.cells)
+    if not verdict and is_the_students and (replaced := _replaced_inputs(by_number[number], last_cell)):
         advice = f"Your cell replaced the lesson's `{min(replaced)}`: rename yours, and run all cells again."
         return Verdict(False, f"{verdict}\n\n{advice}")
     return verdict
@@ -98,4 +101,12 @@ def _replaced_inputs(exercise: Exercise, cell: str) -> set[str]:
     """The lesson's variables which the solution reads, and which the student's `cell` has set."""
     code = exercise.solution.code
     read = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    return (read - assigned_names(code)) & assigned_names(cell)
+    return (read - _variables_set(code)) & _variables_set(cell)
+
+
+def _variables_set(cell: str) -> set[str]:
+    try:
+        symbols = symtable(cell, "cell", "exec").get_symbols()
+    except SyntaxError:  # such a cell did not run
+        return set()
+    return {symbol.get_name() for symbol in symbols if symbol.is_assigned()}

@@ -13,7 +13,7 @@ def add_slides(notebook: Any) -> None:
 
 def _slide_type(cell: Any, previous: Any) -> str:
     if cell.cell_type == "code":
-        if not cell.outputs:
+        if "parameters" in cell.metadata.get("tags", []) or cell.source.startswith(("import ", "from ")):
             return "skip"
         return "subslide" if any("image/png" in output.get("data", {}) for output in cell.outputs) else "-"
     if cell.source.startswith("#"):

@@ -60,6 +60,9 @@ def test_a_student_who_replaces_the_data_is_told(monkeypatch):
     monkeypatch.setattr("rififi_lib.study.course.checking.get_ipython", lambda: shell)
     shell.user_ns.update(np=np, X=np.eye(124, 2), chance=0.5, In=["X = other\nchance = 0.5", "check"])
     assert "replaced the lesson's `X`" in str(check("05", 1))
+    for harmless in ("def f(X): X = 1", "chance = ("):
+        shell.user_ns["In"] = [harmless, "check"]
+        assert "replaced" not in str(check("05", 1))
     with pytest.raises(ValueError, match="no exercise 9"):
         check("05", 9)
 

@@ -15,6 +15,7 @@ every_lesson = pytest.mark.parametrize("path", lessons(), ids=lambda path: path.
 
 CODE = re.compile(r"```python\n(.*?)```", re.DOTALL)
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3})")
 # Code, formulas, links, and the numbers of things.
 NO_RESULT = re.compile(
     r"`.*?`|\$.*?\$|\[.*?\]\(.*?\)|(?:table|fig\.|step|exercise|notebook)\s+\d+", re.I | re.DOTALL
@@ -23,8 +24,8 @@ NO_RESULT = re.compile(
 
 def unsupported_numbers(prose, evidence):
     """The numbers in `prose` to which no number in `evidence` rounds, as it stands or as a percentage."""
-    known = [float(number) for number in NUMBER.findall(evidence)]
-    text = re.sub(r"(?<=\d),(?=\d{3})", "", NO_RESULT.sub("", prose))
+    known = [float(number) for number in NUMBER.findall(THOUSANDS.sub("", evidence))]
+    text = THOUSANDS.sub("", NO_RESULT.sub("", prose))
     unsupported = []
     for quoted, percent in re.findall(f"({NUMBER.pattern})(%?)", text):
         decimals = len(quoted.partition(".")[2])
@@ -69,7 +70,7 @@ def test_checks_pass_only_the_solution_and_its_numbers_are_true(path, tmp_path, 
     output = {cell.id: shown(cell) for cell in worked.cells if cell.cell_type == "code"}
 
     for task in tasks:
-        assert "No answer yet" in output[f"check-{task.number}"]
+        assert re.fullmatch(r"\*\*No answer yet.*", output[f"check-{task.number}"])
         assert "Right" in output[f"{task.number}-solution-check"]
         evidence = f"{task.question} {task.solution.code} {output[f'{task.number}-solution']}"
         assert unsupported_numbers(task.solution.prose, evidence) == [], output[f"{task.number}-solution"]
