@@ -34,12 +34,14 @@ def find_labels(column: Any) -> Labels:
 
 
 def count_categories(labels: Labels) -> Counter[str]:
-    """Without gaps. The same letters can be stored in several ways, and the first stands for them all."""
+    """Without gaps. The same letters can be stored in several ways, and the commonest stands for them all."""
     sizes = np.bincount(labels.places + 1, minlength=len(labels.distinct) + 1)[1:]
-    spellings: dict[str, str] = {}
+    names = labels.names()
+    keys = [normalize("NFKC", name) for name in names]
+    spellings = {keys[place]: names[place] for place in np.argsort(sizes, kind="stable").tolist()}
     counts: Counter[str] = Counter()
-    for name, size in zip(labels.names(), sizes.tolist(), strict=True):
-        counts[spellings.setdefault(normalize("NFKC", name), name)] += size
+    for key, size in zip(keys, sizes.tolist(), strict=True):
+        counts[spellings[key]] += size
     gap_words = [name for name in counts if name.lower() in GAP_WORDS]
     others = counts.keys() - gap_words
     for word in gap_words:

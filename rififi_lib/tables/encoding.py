@@ -13,7 +13,7 @@ from .bounds import GAPS, HIGH, LOW, measure
 from .cells import some_rows
 from .conventions import Hints
 from .features import Feature
-from .frames import Source, split_table
+from .frames import Source, holds_numbers, split_table
 from .identifiers import could_count_rows, has_identifier_name, why_not_numbers
 from .kinds import Column, learn_columns, read_columns
 from .rows import LARGEST_VALUE, Rows
@@ -52,10 +52,12 @@ class Encoding(NamedTuple):
             )
         source = split_table(X)
         self.check_columns(source.names, source.n_columns, owner)
-        if self.numeric and isinstance(source.values, np.ndarray):
+        if self.numeric and (isinstance(source.values, np.ndarray) or all(map(holds_numbers, source.values))):
             return Rows(source.values, unique_names(self.names), source.index)
         given = _choose(source, self.used)
         columns = read_columns(self.features, given, hints, n_jobs)
+        if not self.named:
+            _refuse_odd_cells(columns, given)
         _mark_odd_cells(columns, self.features)
         return _as_rows(columns, given, source.index)
 
@@ -231,6 +233,12 @@ def _with_stand_ins(features: list[Feature], low: np.ndarray, high: np.ndarray) 
         feature if feature.kind == "category" else feature._replace(odd=odd)
         for feature, odd in zip(features, stand_ins, strict=True)
     ]
+
+
+def _refuse_odd_cells(columns: list[Column], given: list[Any]) -> None:
+    for column, cells in zip(columns, given, strict=True):
+        for row in column.odd_rows:
+            raise ValueError(f"The model was fitted on an array, and {cells[row]!r} is not a number.")
 
 
 def _mark_odd_cells(columns: list[Column], features: list[Feature]) -> None:

@@ -61,10 +61,12 @@ def _from_pandas(X: pd.DataFrame) -> np.ndarray | list[Any]:
 
 
 def _unwrapped(column: pd.Series) -> Any:
-    if isinstance(column.dtype, pd.ArrowDtype):
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind not in "Mm":
+        return column.values
+    if isinstance(dtype, pd.ArrowDtype):
         return from_arrow(pa.chunked_array(pa.array(column)))
-    is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind not in "Mm"
-    return column.to_numpy() if is_plain or (holds_numbers(column) and not column.hasnans) else column.array
+    return column.to_numpy() if holds_numbers(column) and not column.hasnans else column.array
 
 
 def from_arrow(column: pa.ChunkedArray) -> Any:

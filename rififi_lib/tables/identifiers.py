@@ -1,7 +1,6 @@
 """Which columns name rows rather than describe them. Measurements and dates may all differ, and are kept."""
 
 import re
-from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -14,11 +13,11 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$")
 SERIAL_NAME = re.compile(r"(^|[\W_])(no|nr|number|key|code|serial)\.?$|^(#|index|row|rownames|unnamed: 0)$")
 
 
-def why_not_categories(counts: Counter[str], n_rows: int) -> str:
+def why_not_categories(n_distinct: int, n_present: int, n_rows: int) -> str:
     """The reason to leave out a column of text, or ""."""
-    if not counts:
+    if not n_distinct:
         return "empty"
-    if len(counts) > max(FEW, counts.total() / 2) or len(counts) == n_rows > 2:
+    if n_distinct > max(FEW, n_present / 2) or n_distinct == n_rows > 2:
         return "an identifier or free text: most values differ"
     return ""
 

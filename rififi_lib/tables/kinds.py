@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._jit.threads import map_blocks
 from .categories import count_categories, find_labels, read_codes, with_categories
-from .cells import DTYPE_KINDS, Cells, split_cells
+from .cells import DTYPE_KINDS, SAMPLE_ROWS, Cells, split_cells
 from .conventions import EVIDENCE, Hints, clear_winner, count_evidence, settle
 from .features import NOUNS, Feature
 from .frames import holds_numbers
@@ -134,8 +134,10 @@ def _learn(draft: Draft, shown: dict[str, str], hints: Hints) -> Column:
 
 def _learn_categories(feature: Feature, given: Any) -> Column:
     labels = find_labels(given)
+    if len(labels.distinct) > SAMPLE_ROWS and (reason := why_not_categories(len(labels.distinct), len(given), len(given))):
+        return Column(feature, None, left_out=reason)  # without the time it takes to count so many
     counts = count_categories(labels)
-    if reason := why_not_categories(counts, len(given)):
+    if reason := why_not_categories(len(counts), counts.total(), len(given)):
         return Column(feature, None, left_out=reason)
     feature = with_categories(feature, counts, len(given))
     return Column(feature, read_codes(feature, labels))

@@ -17,6 +17,7 @@ CURRENCY = (  # a list, because "INV 1001" is no amount
 )
 UNIT = r"(?:[^\W\d_]|[°%‰$€£¥₹₩₽₺₪]|/[^\W\d_])(?:[^\s\d()]{0,11}|[^\s\d]{0,5}m[23])"
 POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+LOOKALIKES = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
 POWER_OF_TEN = re.compile(r"(?:(?<=\d) ?[×x·*] ?|(?<![\d.,]))10(?:\^(-?\d+)|(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))")
 QUANTITY = re.compile(
     rf"(?:[<>≤≥~≈]=? ?)?"  # a bound is read as its number
@@ -64,7 +65,7 @@ def read_numbers(text: pa.Array, convention: str, unit: str) -> np.ndarray:
 
 
 def _split(cell: str) -> re.Match[str] | None:
-    cell = " ".join(cell.split()).replace("−", "-").replace("–", "-")
+    cell = " ".join(cell.split()).translate(LOOKALIKES)
     return QUANTITY.fullmatch(POWER_OF_TEN.sub(_as_exponent, cell))
 
 

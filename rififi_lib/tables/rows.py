@@ -36,11 +36,10 @@ def _count_unusable(
 
 def _join(columns: list[Any], rows: np.ndarray | slice) -> np.ndarray:
     """Some rows of the columns, in Fortran order."""
-    n_rows = len(columns[0][rows])
-    out = np.empty((len(columns), n_rows + LINE_VALUES))[:, :n_rows]  # apart, they do not evict each other
-    for place, column in enumerate(columns):
-        out[place] = column[rows] if type(column) is np.ndarray else as_floats(column[rows])
-    return out.T
+    spacer = np.zeros(LINE_VALUES)  # a little apart, columns do not evict each other from the cache
+    parts = [spacer] * (2 * len(columns))
+    parts[::2] = [each[rows] if type(each) is np.ndarray else as_floats(each[rows]) for each in columns]
+    return np.concatenate(parts, dtype=np.float64).reshape(len(columns), -1)[:, :-LINE_VALUES].T
 
 
 @dataclass(slots=True)
@@ -50,7 +49,7 @@ class Rows:
     values: np.ndarray | list[Any]  # one array, or a column of numbers for each feature
     names: list[str]  # of the features
     index: pd.Index | None = None
-    cells: list[Any] | None = None  # each feature's column as the user gave it, unless `values` is that
+    cells: list[Any] | None = None  # each feature's column as the user gave it, unless all hold numbers
 
     def __len__(self) -> int:
         return len(self.values[0] if isinstance(self.values, list) else self.values)
@@ -87,7 +86,7 @@ class Rows:
 
     def for_trees(self, features: list[Feature]) -> "Rows":
         """These rows with each category's position in place of its code, as a tree can only cut numbers."""
-        if self.cells is None:  # an array of numbers
+        if self.cells is None:  # nothing but numbers
             return self
         columns = list(self.values if isinstance(self.values, list) else self.values.T)
         for place, feature in enumerate(features):

@@ -83,6 +83,8 @@ def _read_text(path: Path, header: int | None, encoding: str | None, separator: 
         content = stream.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise ValueError(f"{path.name} holds over {MOST_BYTES >> 30} GB of text. Read it with Dask.")
+    if not content:
+        raise ValueError("The file holds no rows.")
     text, decoded = _decode(content, encoding)
     if JSON_LINES.match(text):
         return File(*read_json_lines(text), "line", [decoded, Note("JSON, with a record on each line.")])

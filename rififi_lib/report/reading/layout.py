@@ -188,4 +188,4 @@ def _name_columns(body: Grid, names: list[str], width: int) -> pd.DataFrame:
             kept.append(j)
     cells = body.cells.iloc[:, kept].reset_index(drop=True)
     cells.columns = unique_names([names[j] or f"column {number}" for number, j in enumerate(kept, 1)])
-    return cells.mask(cells == "").infer_objects()
+    return cells.infer_objects().mask(cells == "")
