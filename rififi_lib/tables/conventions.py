@@ -7,7 +7,10 @@ import pyarrow as pa
 
 from .text import matches
 
-DOUBTFUL = {"number": r"\D*[1-9]\d{0,2}[%s]\d{3}(\D.*)?", "datetime": r"\d\d?[-/]\d\d?[-/].*"}
+DOUBTFUL = {
+    "number": r"\D*[1-9]\d{0,2}[.,]\d{3}(\D.*)?",
+    "datetime": r"(0?\d|1[012])[-/](0?\d|1[012])[-/].*",
+}
 
 
 def _shows_decimal(point: str, group: str) -> str:
@@ -66,14 +69,13 @@ def settle(name: str, kind: str, text: pa.Array, own: Counter[str], given: str, 
         return clear_winner(own)
     if given:
         return given
-    pattern = DOUBTFUL[kind].replace("%s", ".,")
-    doubtful = text.filter(matches(text, pattern))
+    doubtful = text.filter(matches(text, DOUBTFUL[kind]))
     if not len(doubtful):
         return ""
     if shown := clear_winner(count_evidence(kind, text)) or _shown_by_zeros(text, doubtful):
         return shown
-    if not hints.doubt_points:
-        doubtful = doubtful.filter(matches(doubtful, DOUBTFUL[kind].replace("%s", ",")))
+    if kind == "number" and not hints.doubt_points:
+        doubtful = doubtful.filter(matches(doubtful, r".*\d,\d.*"))
     if len(doubtful):
         raise ValueError(
             f"Column {name!r} holds {doubtful[0].as_py()!r}, which has two meanings. {ADVICE[kind]}"

@@ -134,7 +134,9 @@ def _learn(draft: Draft, shown: dict[str, str], hints: Hints) -> Column:
 
 def _learn_categories(feature: Feature, given: Any) -> Column:
     labels = find_labels(given)
-    if len(labels.distinct) > SAMPLE_ROWS and (reason := why_not_categories(len(labels.distinct), len(given), len(given))):
+    if len(labels.distinct) > SAMPLE_ROWS and (
+        reason := why_not_categories(len(labels.distinct), len(given), len(given))
+    ):
         return Column(feature, None, left_out=reason)  # without the time it takes to count so many
     counts = count_categories(labels)
     if reason := why_not_categories(len(counts), counts.total(), len(given)):
@@ -177,6 +179,6 @@ def _refuse_another_column(column: Column, draft: Draft, n_present: int, hints: 
         if not is_same_unit(unit, feature.unit or ""):
             before = f"in {feature.unit!r}" if feature.unit else "without a unit"
             raise ValueError(f"Column {feature.name!r} held numbers {before} in fit, but now holds {unit!r}.")
-    may_be_strays = draft.sample.has_text and (n_present <= FEW or expects_odd_cells)
+    may_be_strays = draft.given.dtype.kind not in DTYPE_KINDS and (n_present <= FEW or expects_odd_cells)
     if len(column.odd_rows) == n_present and not may_be_strays:
         raise ValueError(f"Column {feature.name!r} held {feature.kind}s in fit, but now holds {example!r}.")

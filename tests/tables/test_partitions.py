@@ -1,3 +1,4 @@
+import pickle
 import time
 
 import numpy as np
@@ -89,3 +90,28 @@ def test_a_cluster_survives_the_loss_of_a_worker(tmp_path):
         psutil.Process(worker.pid).kill()
         gate.touch()
         pd.testing.assert_series_equal(job.result(timeout=120), model.anomaly_score(TABLE))
+
+
+def test_lazy_scores_are_a_value():
+    model = RIFIFI(random_state=0).fit(TABLE)
+    expected = model.anomaly_score(TABLE)
+    lazy = model.anomaly_score(dd.from_pandas(TABLE, 3))
+    model.fit(ARRAY)
+    for scores in (lazy, pickle.loads(pickle.dumps(lazy))):
+        pd.testing.assert_series_equal(scores.compute(), expected)
+
+
+def test_partitions_with_different_integer_categories_and_a_column_named_chunks():
+    table = pd.DataFrame({"chunks": ARRAY[:400, 0], "site": np.repeat([7, 3, 9, 1], 100)})
+    lazy = dd.from_pandas(table, 2).astype({"site": "category"})
+    model = RIFIFI(random_state=0).fit(lazy)
+    assert model.encoding_.features[1].categories == ("7", "3", "9", "1")
+    pd.testing.assert_series_equal(model.predict(lazy).compute(), model.predict(table))
+
+
+def test_a_partition_with_only_stray_words():
+    table = pd.DataFrame({"heat": [*map(str, ARRAY[:450, 0]), *["lost"] * 50]})
+    model = RIFIFI(random_state=0).fit(table[:450])
+    labels = model.predict(dd.from_pandas(table, 10)).compute()
+    pd.testing.assert_series_equal(labels, model.predict(table))
+    assert (labels[450:] == -1).all()
