@@ -38,7 +38,11 @@ def fit_and_answer(kind, X, **parameters):
 
 @estimators
 def test_scikit_learns_checks(kind):
-    check_estimator(kind(), on_skip=None)
+    wants_a_flag = dict.fromkeys(
+        ["check_outliers_train", "check_outliers_fit_predict"], "its blobs are clean"
+    )
+    expected = wants_a_flag if kind is ContextualDetector else None
+    check_estimator(kind(), on_skip=None, expected_failed_checks=expected)
 
 
 @detectors

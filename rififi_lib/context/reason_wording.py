@@ -42,24 +42,17 @@ def clause(
     return f"{feature.name} is {shown}, a category wrong for its group ({usual} is the commonest)"
 
 
-def sentence(row: Diagnosis, features: list[Feature], cell: Callable[[int], Any]) -> str:
-    """The reason for one anomalous row."""
+def sentence(row: Diagnosis, features: list[Feature], description: str, cell: Callable[[int], Any]) -> str:
+    """The reason for one anomalous row. `description` is that of its group."""
     others = "similar rows have" if row.by_neighbours else "that group has"
     blamed = sorted(np.flatnonzero(row.blamed).tolist(), key=lambda j: -row.weights[j])
-    clauses = [
-        clause(
-            features[j],
-            float(row.values[j]),
-            float(row.low[j]),
-            float(row.high[j]),
-            row.rare[j],
-            others,
-            partial(cell, j),
-        )
-        for j in blamed[:MOST_NAMED]
-    ]
+    clauses = []
+    for j in blamed[:MOST_NAMED]:
+        value, low, high = (float(each[j]) for each in (row.values, row.low, row.high))
+        clauses.append(clause(features[j], value, low, high, row.rare[j], others, partial(cell, j)))
     if n_more := len(blamed[MOST_NAMED:]):
         clauses.append(f"{n_more} more {'column is' if n_more == 1 else 'columns are'} unusual")
     faults = "; ".join(clauses) or "its values are an unusual combination, though none is unusual alone"
     opening = "Like" if KINDS[row.kind] == "local" else "Like no group. Nearest is"
-    return f"{opening} group {row.cluster}, but {faults}."
+    group = f"group {row.cluster} [{description}]" if description else f"group {row.cluster}"
+    return f"{opening} {group}, but {faults}."

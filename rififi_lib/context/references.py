@@ -1,67 +1,79 @@
-"""How far each row lies from its nearest reference rows: the distance of `ContextualDetector`."""
-
-from typing import NamedTuple
+"""Steps 3 and 4: which rows of a sample serve as references, and how tight each one's group is."""
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
-from .._jit.threads import map_blocks
-from ..distances import nearest
 from ..distances.scaling import Units
+from .distance import References, total
+from .units import as_points, plain_points, search_among
 
-MOST_REFERENCES = 2048
-
-
-class References(NamedTuple):
-    """Rows to compare with. There are more than k of them."""
-
-    units: Units
-    rows: np.ndarray  # (n_references, n_features) without gaps
-    columns: np.ndarray  # the same in `units`, transposed and float32, for vector steps
-    cluster: np.ndarray  # (n_references,)
-    stretch: np.ndarray  # (n_clusters, n_features) large where a cluster is tight
-    usual: np.ndarray  # (n_features,) the difference that a gap counts as
-    k: int
-
-
-class Comparison(NamedTuple):
-    distance: np.ndarray  # (n_rows,)
-    differences: np.ndarray  # (n_rows, n_features) from the neighbours, on average
-    neighbours: np.ndarray  # (n_rows, k)
-    cluster: np.ndarray  # (n_rows,) of the nearest reference
+MOST_REFERENCES = 384
+FEWEST_REFERENCES = 128
+REFERENCE_VALUES = 12_288  # in between, so that a row's search takes the same time at any width
+CLUMP_SHARE = 1 / 12  # of the references; a smaller clump cannot keep its rows company
+FEWEST_NEIGHBOURS = 4
+SPARSER = 15  # than around the median row, for a row to be dropped
+GROUP_SPACING = 2.5  # among many small groups, one may lie this many times farther out than the median one
+MOST_DROPPED = 0.25  # of the sample
+MOST_LEAVING = 0.02  # of the links of a group that stands apart
+TIGHTEST = 0.1  # of the usual distance; rows that repeat exactly must not make every other row infinitely far
 
 
-class Search:
-    """References, made ready to compare rows with. Rows are float64, and a gap is NaN."""
+def choose_references(
+    filled: np.ndarray, units: Units, telling: np.ndarray, n_jobs: int | None
+) -> References:
+    """Rows spread evenly over the regular part of a sample without gaps."""
+    count = int(np.clip(REFERENCE_VALUES // filled.shape[1], FEWEST_REFERENCES, MOST_REFERENCES))
+    k = int(np.clip(len(filled) // 4, 1, round(CLUMP_SHARE * count)))
+    # Like rows follow each other in a k-d tree, so even steps through it vary less than a random draw.
+    ordered = filled[KDTree(plain_points(filled, units, telling), leafsize=1).indices]
+    first, near_k = _as_references(_evenly(ordered, count), units, k)
+    distances = first.compare(ordered, first.search(), n_jobs).distance
+    # Density falls with the distance to the power of the dimensions.
+    factor = max(SPARSER ** (1 / telling.sum()), GROUP_SPACING if near_k < k else 1)
+    limit = max(factor * np.median(distances), np.quantile(distances, 1 - MOST_DROPPED, method="higher"))
 
-    def __init__(self, references: References) -> None:
-        self.references = references
-        self.search = nearest.Search(references.rows, references.units)
-
-    def compare(self, block: np.ndarray, in_detail: bool = True) -> Comparison:
-        """Compare each row with its k nearest references, found without the columns where it has gaps.
-
-        The distance is the sum of the differences plus the largest, so that one column can stand out among
-        many. Without detail, only `distance` and `cluster` are of use.
-        """
-        references = self.references
-        found = self.search.find(block, references.k)
-        cluster = references.cluster[found.closest]
-        stretched = found.differences * references.stretch[cluster]
-        differences = np.where(np.isnan(block), references.usual, stretched)
-        return Comparison(differences.sum(axis=1) + differences.max(axis=1), differences, found.rows, cluster)
+    rows = _evenly(ordered[distances <= limit], count)
+    wide, near_k = _as_references(rows, units, k)
+    return wide if near_k == k else _as_references(rows, units, near_k)[0]._replace(stretch=wide.stretch)
 
 
-def compare_all(
-    values: np.ndarray, references: References, n_jobs: int | None, in_detail: bool = True
-) -> Comparison:
-    """`Search.compare` on threads."""
-    search, block_size = Search(references), max(128, 2**14 // values.shape[1])
-    parts = map_blocks(lambda a, b: search.compare(values[a:b], in_detail), len(values), block_size, n_jobs)
-    return Comparison(*map(np.concatenate, zip(*parts, strict=True)))
+def _as_references(rows: np.ndarray, units: Units, k: int) -> tuple[References, int]:
+    """References that compare a row with k of them, and how many of those k are near as a rule."""
+    points = as_points(rows, units)
+    found = search_among(points, units).find(points, k)
+    stretch = _stretch(found.rows, total(found.differences))
+    usual = np.mean(stretch[:, None] * found.differences, axis=0)
+    return References(units, rows, stretch, usual, k), _number_near(found.distances)
 
 
-def plain_references(rows: np.ndarray, units: Units, k: int) -> References:
-    """References of one cluster, with each column's centre in their gaps."""
-    rows = np.ascontiguousarray(np.where(np.isnan(rows), units.centre, rows))
-    columns, ones = np.ascontiguousarray(units.measure(rows).T, np.float32), np.ones((1, rows.shape[1]))
-    return References(units, rows, columns, np.zeros(len(rows), np.int64), ones, 0 * ones[0], k)
+def _evenly(rows: np.ndarray, count: int) -> np.ndarray:
+    count = min(count, len(rows))
+    return rows[(2 * np.arange(count) + 1) * len(rows) // (2 * count)]
+
+
+def _number_near(distances: np.ndarray) -> int:
+    """As many as lie within twice the distance of the fourth: few along thin shapes and in small groups."""
+    by_rank = np.sort(distances).mean(axis=0)
+    return int(np.count_nonzero(by_rank <= 2 * by_rank[:FEWEST_NEIGHBOURS].max()))
+
+
+def _stretch(neighbours: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """For each reference, the usual distance over that of its group, if the group stands apart.
+
+    In a group, links from row to neighbour lead from any row to any other. A clump or a halo of anomalies has
+    links that leave it, and so is not judged by its own spread.
+    """
+    usual = distances.mean()
+    if not usual:
+        return np.ones(len(distances))
+    n_rows, k = neighbours.shape
+    links = csr_array((np.ones(n_rows * k), neighbours.ravel(), k * np.arange(n_rows + 1)), (n_rows, n_rows))
+    group = connected_components(links, connection="strong")[1]
+    sizes = np.bincount(group)
+    leaving = np.bincount(group, np.mean(group[neighbours] != group[:, None], axis=1)) / sizes
+    own = np.where(leaving <= MOST_LEAVING, np.bincount(group, distances) / sizes, usual)
+    around = own[group[neighbours]].mean(axis=1)  # a stray row is judged by the group that it strays from
+    return (1 + TIGHTEST) / (around / usual + TIGHTEST)

@@ -41,19 +41,15 @@ def medians(sample: np.ndarray) -> np.ndarray:
     return np.nan_to_num(quantiles(sample, 0.5)[0])
 
 
-def robust_units(
-    sample: np.ndarray, core: np.ndarray | slice = slice(None), ranges: np.ndarray | float = 1.0
-) -> Units:
-    """Each column's median, and a spread that grows with the `core` rows' mean distance from it.
+def robust_units(sample: np.ndarray, ranges: np.ndarray | float = 1.0) -> Units:
+    """Each column's median, and a spread that the farthest tenth of its values cannot widen.
 
-    Leaving anomalies out of the core keeps them from widening their own yardstick. A column that is constant
-    in the sample is measured by its entry in `ranges`, which may come from the whole table.
+    A column that is constant in the sample is measured by its entry in `ranges`, from the whole table.
     """
     centre = medians(sample)
     deviations = np.abs(sample - centre)
-    n_seen = np.maximum((~np.isnan(deviations[core])).sum(axis=0), 1)
-    sd = 1.25 * np.nansum(deviations[core] / n_seen, axis=0)  # the factor that holds for a Gaussian
-    # A sparse column is constant in the core. Half its usual step keeps a rare 1 from being a far value.
+    sd = quantiles(deviations, 0.9)[0] / 1.645  # the factor that holds for a Gaussian
+    # A sparse column is nearly constant. Its usual step keeps a rare 1 from being a far value.
     step = medians(np.where(deviations > 0, deviations, np.nan))
     step = np.where(step > 0, step, np.where(ranges > 0, ranges, 1))
-    return uncapped(centre, np.hypot(sd, step / 2))
+    return uncapped(centre, np.fmax(sd, step))

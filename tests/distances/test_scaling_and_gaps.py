@@ -11,18 +11,18 @@ def test_quantiles_are_numpys_nearest_values():
     np.testing.assert_array_equal(quantiles(X, *shares), np.nanquantile(X, shares, axis=0, method="nearest"))
 
 
-def test_rows_outside_the_core_do_not_widen_the_spread():
+def test_wild_values_do_not_widen_the_spread():
     X = np.random.default_rng(0).normal(5, 2, (2000, 1))
     clean = robust_units(X)
     X[:20] = 1e9
-    np.testing.assert_allclose(robust_units(X, slice(20, None)).spread, clean.spread, rtol=0.02)
+    np.testing.assert_allclose(robust_units(X).spread, clean.spread, rtol=0.05)
 
 
 def test_sparse_constant_and_empty_columns_have_a_spread():
     X = np.zeros((100, 3))
     X[0, 0] = 8
     X[:, 2] = np.nan
-    assert robust_units(X, slice(1, None), np.array([8, 6, 0])).spread.tolist() == [4, 3, 0.5]
+    assert robust_units(X, np.array([8, 6, 0])).spread.tolist() == [8, 6, 1]
 
 
 def test_a_gap_takes_the_value_of_similar_rows():

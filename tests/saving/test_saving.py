@@ -67,7 +67,7 @@ def test_version_1_files_still_give_their_scores(name):
 def test_a_version_2_file_still_gives_its_scores():
     folder = FIXTURES.with_name("saved_v2")
     model, stored = load(folder / "context.npz"), pd.read_csv(folder / "context.csv", keep_default_na=False)
-    assert min(each.min() for each in model.allowance_) < 1
+    assert min(each.min() for each in model.references_.allowances) < 1
     found = results(model, stored[model.feature_names_in_])
     pd.testing.assert_frame_equal(found, stored[found.columns], check_dtype=False)
 

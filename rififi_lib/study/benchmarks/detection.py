@@ -10,7 +10,6 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from ...context.detector import ContextualDetector
-from ...context.references import compare_all
 from ...detectors.fitted import FittedDetector
 from ...forest import RIFIFI
 from ..baselines import DETECTORS, Method, compared_in
@@ -186,32 +185,6 @@ def context_stability(dataset: str) -> Results:
             }
         )
     return pd.DataFrame(pairs).mean().to_dict()
-
-
-class _WithoutForest(ContextualDetector):
-    def _find_core(self, sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return super()._find_core(sample, rng) | True  # all rows, with the same random numbers used up
-
-
-@experiment(
-    "31", dataset=[*suite("detection"), *PLANTED, "local_anomalies"], seed=range(3), quick=lambda cell: False
-)
-def context_ablation(dataset: str, seed: int) -> Results:
-    data = rows_of(dataset, seed)
-    references = ContextualDetector(random_state=seed).fit(data.X).references_
-    complete, from_centre = compare_all(data.X, references, -1), np.abs(references.units.measure(data.X))
-    scores = [
-        complete.distance,
-        _WithoutForest(random_state=seed).fit(data.X).anomaly_score(data.X),
-        ContextualDetector(1, random_state=seed).fit(data.X).anomaly_score(data.X),
-        from_centre.sum(axis=1) + from_centre.max(axis=1),
-        compare_all(data.X, references._replace(k=1), -1).distance,
-        complete.differences.sum(axis=1),
-    ]
-    return [
-        {"variant": name} | _ranking_quality(data.y, each)
-        for name, each in zip(VARIANTS, scores, strict=True)
-    ]
 
 
 def _scores_of_raw_table(method: str, X: Any, seed: int, **isotree_settings: Any) -> np.ndarray:
