@@ -31,8 +31,8 @@ CLUSTERED_ROWS = 1024
 class ContextualDetector(Detector):
     """Clusters, anomalies and the reason for each, from one model.
 
-    Some hundred regular rows are kept as references. A row's score is its distance from the nearest ones, in the
-    spread of their group, plus the rarity of its rarest category or gap. Scores are scaled so that the
+    Some hundred regular rows are kept as references. A row's score is its distance from the nearest ones,
+    in the spread of their group, plus the rarity of its rarest category or gap. Scores are scaled so that the
     automatic cut-off is 1. The method of `LeafClustering` finds the clusters among regular rows, and the
     reasons set a row against its cluster.
 
