@@ -1,4 +1,7 @@
-"""`LeafClustering`: clusters of any shape, and their number."""
+"""`LeafClustering`: clusters of any shape, and their number.
+
+`estimator` calls the steps in order: `points`, `links`, `merging`, `choosing_k`, `placing`.
+"""
 
 from .estimator import LeafClustering, find_clusters
 from .placing import Clusters

@@ -1,86 +1,68 @@
-"""From a sample to a hierarchy of groups: find the neighbours, link them, and merge along the links."""
+"""The tree of groups that merging leaves behind, and the walks up and down it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from .._jit.threads import kernel
-from ..distances.nearest import Search
-from ..distances.scaling import uncapped
-from . import graph
-from .graph import LINKS, MUTUAL, N_WEIGHTS, RADIUS, STRENGTH, Graph
-from .merges import Merges, merge_groups
-
-N_NEIGHBOURS = 32  # at most WIDTH
 
 
-class Neighbourhoods(NamedTuple):
-    """Each point's nearest others, and what their distances say about the density around it."""
+class Hierarchy(NamedTuple):
+    """Groups are numbered as in scipy: the n points first, and then merge i makes group n + i."""
 
-    rows: np.ndarray  # (n_points, n_neighbours) the nearest first
-    log_radius: np.ndarray  # (n_points,)
-    thinness: np.ndarray  # (n_points,) about 1 on a curve, 1/2 on a surface, 1/3 in a volume
+    children: np.ndarray  # (n_points - 1, 2) the groups that each merge joins
+    sizes: np.ndarray  # (2 * n_points - 1,)
+    smallest: int  # groups of fewer points cannot be clusters, and were merged first
 
+    @property
+    def n_points(self) -> int:
+        return len(self.children) + 1
 
-def neighbourhoods(points: np.ndarray, n_jobs: int | None) -> Neighbourhoods:
-    """Find each point's neighbours by Euclidean distance."""
-    k = min(N_NEIGHBOURS, (len(points) + 1) // 3)
-    units = uncapped(np.zeros(points.shape[1]), np.ones(points.shape[1]))
-    found = Search(points, units, squared=True).find(points, k, n_jobs)
-    order = found.distances.argsort(axis=1, kind="stable")
-    rows = np.take_along_axis(found.rows, order, axis=1)
-    distances = np.sqrt(np.sort(found.distances)[:, : (k + 1) // 2], dtype=np.float64) + 1e-12
-    # The inverse of Levina and Bickel's estimate of the dimension.
-    thinness = np.log(distances[:, -1:] / distances).sum(axis=1) / max(distances.shape[1] - 1, 1)
-    return Neighbourhoods(rows, np.log(distances.mean(axis=1)), thinness)
+    def totals(self, of_points: np.ndarray | float, of_merges: np.ndarray | float) -> np.ndarray:
+        """For each group, the sum of a value over its points and the merges that made it."""
+        totals = np.empty(len(self.sizes))
+        totals[: self.n_points] = of_points
+        totals[self.n_points :] = of_merges
+        _add_upward(self.children, totals)
+        return totals
 
+    def joining_merges(self, ends: np.ndarray) -> np.ndarray:
+        """For pairs of different points, of shape (2, n_pairs), the merge that brought them together."""
+        parents = np.empty(len(self.sizes), np.int64)
+        parents[self.children] = np.arange(self.n_points, len(self.sizes))[:, None]
+        return _common_groups(parents, *np.ascontiguousarray(ends)) - self.n_points
 
-def link(points: np.ndarray, near: Neighbourhoods, shares: np.ndarray) -> Graph:
-    """Weigh each pair of neighbours by their ranks for each other and by the leaves that they share."""
-    closeness = np.exp(-np.arange(near.rows.shape[1]) / np.log(len(points)))
-    closeness = np.append(closeness / closeness.sum(), 0)  # the last rank: not a neighbour
-    most = near.rows.size + len(points)
-    ends, weights = np.empty((most, 2), np.int64), np.zeros((most, N_WEIGHTS))
-    n_pairs = _weigh_pairs(near, graph.ranks_back(near.rows), closeness, shares, ends, weights)
-    # A faint ring through all rows, which are in random order, lets groups without common neighbours merge.
-    ring, everyone = slice(n_pairs, n_pairs + len(points)), np.arange(len(points))
-    ends[ring] = np.column_stack([everyone, np.roll(everyone, 1)])
-    weights[ring, STRENGTH] = 1e-20 / (1e-6 + np.square(points - points[ends[ring, 1]]).sum(axis=1))
-    return graph.both_ways(ends[: ring.stop], weights[: ring.stop])
+    def last_merges(self, n_clusters: int) -> np.ndarray:
+        """The merges to undo for a given number of clusters."""
+        return np.arange(len(self.children), 0, -1) < n_clusters
+
+    def cut(self, undone: np.ndarray) -> np.ndarray:
+        """Each point's group, if some merges are undone. One that lies inside a kept merge is kept."""
+        return _label_downward(self.children, undone)[: self.n_points]
 
 
 @kernel
-def _weigh_pairs(
-    near: Neighbourhoods,
-    rank_back: np.ndarray,
-    closeness: np.ndarray,
-    shares: np.ndarray,
-    ends: np.ndarray,
-    weights: np.ndarray,
-) -> int:
-    (n_points, k), n_pairs = near.rows.shape, 0
-    for row in range(n_points):
-        for rank in range(k):
-            other, ours, theirs = near.rows[row, rank], closeness[rank], closeness[rank_back[row, rank]]
-            if theirs == 0 or other > row:  # each pair once
-                ends[n_pairs, 0], ends[n_pairs, 1] = row, other
-                weights[n_pairs, MUTUAL] = mutual = np.sqrt(ours * theirs)
-                weights[n_pairs, STRENGTH] = (mutual + 0.1 * (ours + theirs)) * (shares[row, rank] + 0.1) ** 2
-                weights[n_pairs, LINKS] = (1 + (theirs > 0)) / (2 * k)
-                weights[n_pairs, RADIUS] = mutual * (near.log_radius[row] + near.log_radius[other]) / 2
-                n_pairs += 1
-    return n_pairs
+def _add_upward(children: np.ndarray, totals: np.ndarray) -> None:
+    for merge, (a, b) in enumerate(children):
+        totals[len(children) + 1 + merge] += totals[a] + totals[b]
 
 
-def merge(links: Graph) -> Merges:
-    """The hierarchy of groups, from single rows to the whole sample. Of `links`, only `degree` survives."""
-    n = len(links.start) - 1
-    pair, size = np.empty((2, n - 1, 2), np.int64)
-    merges = Merges(pair, size, np.empty((n - 1, N_WEIGHTS)), np.empty(n - 1), np.empty(n, np.int64))
-    volume = links.degree[:, STRENGTH].copy()
-    merge_groups(links, volume, smallest_cluster(n), merges)
-    return merges
+@kernel
+def _common_groups(parents: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    common = np.empty_like(firsts)
+    for pair in range(len(firsts)):
+        a, b = firsts[pair], seconds[pair]
+        while a != b:
+            a, b = parents[min(a, b)], max(a, b)
+        common[pair] = a
+    return common
 
 
-def smallest_cluster(n_points: int) -> int:
-    return min(10, int(np.sqrt(n_points) / 2) + 1)
+@kernel
+def _label_downward(children: np.ndarray, undone: np.ndarray) -> np.ndarray:
+    labels = np.arange(2 * len(children) + 1)
+    for merge in range(len(children) - 1, -1, -1):
+        group = len(children) + 1 + merge
+        if labels[group] != group or not undone[merge]:
+            labels[children[merge, 0]] = labels[children[merge, 1]] = labels[group]
+    return labels

@@ -1,13 +1,13 @@
-"""Giving any row the cluster of the sampled row nearest to it: the last step of `LeafClustering`."""
+"""Step 5 of `LeafClustering`: give any row the cluster of the sampled row nearest to it."""
 
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from .._jit.lanes import greater
-from .._jit.memory import borrow, plain
-from .._jit.threads import inlined, kernel
+from ..distances.candidates import nearest_candidates
+from ..distances.nearest import Search
+from ..distances.scaling import medians, uncapped
 from ..trees.grow import grow_at_random
 from ..trees.layout import CUT, Trees
 from ..trees.route import Router
@@ -32,39 +32,19 @@ class Clusters(NamedTuple):
 
     def assign(self, X: np.ndarray) -> np.ndarray:
         """The cluster of each row of float64 `X`, in which NaN is a gap; shape (n_rows,)."""
-        if (X := np.asarray(X, np.float64)).shape[1:] != self.scale.shape:
+        X = np.asarray(X, np.float64)
+        if X.shape[1:] != self.scale.shape:
             raise ValueError(f"X must have shape (n_rows, {len(self.scale)}); got {X.shape}.")
         return Placer(self).assign(X)
-
-
-class Landmarks(NamedTuple):
-    """The first four fields of `Clusters`, and what speeds up the search among them."""
-
-    points: np.ndarray
-    labels: np.ndarray
-    scale: np.ndarray
-    neighbours: np.ndarray
-    scanned: np.ndarray  # (n_columns, SCANNED_ROWS) the first points
-    on_border: np.ndarray  # (n_points,) whether a neighbour has another label
 
 
 class Placer:
     """Gives a row the label on which the points in its leaves agree, or else that of the nearest point."""
 
     def __init__(self, clusters: Clusters) -> None:
-        self.clusters, self.n_clusters = clusters, clusters.n_clusters
-        labels = clusters.labels[clusters.tenant].astype(np.int32)
-        self.by_label = Router(clusters.trees, labels, len(clusters.scale))  # which needs few of the cuts
-
-    @cached_property
-    def by_point(self) -> Router:
-        return Router(self.clusters.trees, self.clusters.tenant, len(self.clusters.scale))
-
-    @cached_property
-    def landmarks(self) -> Landmarks:
-        points, labels, scale, neighbours, *_ = self.clusters
-        on_border = (labels[neighbours] != labels[:, None]).any(axis=1)
-        return Landmarks(*map(plain, (points, labels, scale, neighbours, points[:SCANNED_ROWS].T, on_border)))
+        self.clusters = clusters
+        self.n_clusters = clusters.n_clusters
+        self.n_columns = len(clusters.scale)
 
     def assign(self, X: np.ndarray) -> np.ndarray:
         if self.n_clusters == 1:
@@ -72,23 +52,56 @@ class Placer:
         gaps = np.isnan(X)
         if not gaps.any():
             return self._by_leaves(X)
-        labels, has_gap = np.empty(len(X), np.int64), gaps.any(axis=1)
-        labels[~has_gap], labels[has_gap] = self._by_leaves(X[~has_gap]), self._by_scan(X[has_gap])
+        has_gap = gaps.any(axis=1)
+        labels = np.empty(len(X), np.int64)
+        labels[~has_gap] = self._by_leaves(X[~has_gap])
+        labels[has_gap] = self._by_scan(X[has_gap])
         return labels
 
     def _by_leaves(self, X: np.ndarray) -> np.ndarray:
-        first, *others = self.by_label.find_labels(X).T
-        labels, doubtful = first.astype(np.int64), np.flatnonzero(np.any(first != others, axis=0))
+        first, *others = self._to_label.find_labels(X).T
+        labels = first.astype(np.int64)
+        doubtful = np.flatnonzero(np.any(first != others, axis=0))
         if len(doubtful):
-            X = plain(X[doubtful])
-            labels[doubtful] = _nearest_labels(X, self.by_point.find_labels(X), self.landmarks)
+            X = X[doubtful]
+            labels[doubtful] = self._by_distance(X, self._to_point.find_labels(X))
         return labels
 
     def _by_scan(self, X: np.ndarray) -> np.ndarray:
         """The candidates for a row with gaps are one from the first tree and the nearest scanned point."""
-        routed = self.by_point.find_labels(np.where(np.isnan(X), 0.0, X), np.empty((len(X), 1), np.int32))
-        scanned = _nearest_scanned(X := plain(X), self.landmarks)
-        return _nearest_labels(X, np.column_stack([routed, scanned]), self.landmarks)
+        routed = self._to_point.find_labels(np.nan_to_num(X), np.empty((len(X), 1), np.int32))
+        scanned = self._scan.find(X, 1).closest
+        return self._by_distance(X, np.column_stack([routed, scanned]))
+
+    def _by_distance(self, X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        """The label of the nearest point among each row's nearest candidate and that one's neighbours."""
+        points, labels, scale, neighbours, *_ = self.clusters
+        nearest = nearest_candidates(X, points, scale, candidates)
+        unsure = np.flatnonzero(self._on_border[nearest])
+        around = np.column_stack([nearest[unsure], neighbours[nearest[unsure]]])
+        nearest[unsure] = nearest_candidates(X[unsure], points, scale, around)
+        return labels[nearest]
+
+    @cached_property
+    def _to_label(self) -> Router:
+        """Quicker than `_to_point`, as it makes only the cuts that part different labels."""
+        labels = self.clusters.labels[self.clusters.tenant]
+        return Router(self.clusters.trees, labels.astype(np.int32), self.n_columns)
+
+    @cached_property
+    def _to_point(self) -> Router:
+        return Router(self.clusters.trees, self.clusters.tenant, self.n_columns)
+
+    @cached_property
+    def _on_border(self) -> np.ndarray:
+        labels = self.clusters.labels
+        return (labels[self.clusters.neighbours] != labels[:, None]).any(axis=1)
+
+    @cached_property
+    def _scan(self) -> Search:
+        scanned = self.clusters.points[:SCANNED_ROWS]
+        with np.errstate(divide="ignore", over="ignore"):  # a constant column has a scale of 0
+            return Search(scanned, uncapped(medians(scanned), 1 / self.clusters.scale), squared=True)
 
 
 def placing_trees(
@@ -98,53 +111,10 @@ def placing_trees(
     trees, in_leaf_order = grow_at_random(
         sample, N_PLACING_TREES, len(sample), np.inf, len(sample), rng, n_jobs
     )
-    leaves, tenant = np.flatnonzero(trees.kind != CUT), np.zeros(len(trees.kind), np.int32)
-    sizes, twin = trees.size[leaves], np.empty(len(sample), np.int32)
+    leaves = np.flatnonzero(trees.kind != CUT)
+    sizes = trees.size[leaves]
+    tenant = np.zeros(len(trees.kind), np.int32)
     tenant[leaves] = np.maximum.reduceat(in_leaf_order.ravel(), sizes.cumsum() - sizes)
-    twin[in_leaf_order[0]] = tenant[leaves].repeat(sizes)[: len(sample)]
+    twin = np.empty(len(sample), np.int32)
+    twin[in_leaf_order[0]] = tenant[leaves].repeat(sizes)[: len(sample)]  # as the first tree has them
     return trees, tenant, twin
-
-
-@inlined
-def _squared(difference: float, scale: float) -> float:
-    """A column's part in a distance. A gap has none."""
-    return greater((difference * scale) ** 2, 0.0)
-
-
-@inlined
-def _nearest_of(x: np.ndarray, known: Landmarks, rows: np.ndarray, nearest: int) -> int:
-    """The nearest to `x` of `rows` and row `nearest`."""
-    least = np.inf
-    for place in range(-1, len(rows)):
-        row, distance = nearest if place < 0 else rows[place], 0.0
-        for column in range(len(x)):
-            distance += _squared(x[column] - known.points[np.uint64(row), column], known.scale[column])
-        if distance < least:
-            nearest, least = row, distance
-    return nearest
-
-
-@kernel
-def _nearest_scanned(X: np.ndarray, known: Landmarks) -> np.ndarray:
-    found, distances = np.empty(len(X), np.int32), np.empty(known.scanned.shape[1])
-    for row in range(len(X)):
-        distances[:] = 0
-        for column in range(X.shape[1]):
-            value, scale = X[row, column], known.scale[column]
-            for point in range(len(distances)):
-                distances[point] += _squared(value - known.scanned[column, point], scale)
-        found[row] = distances.view(np.int64).argmin()  # as integers they sort alike, with no test for NaN
-    return found
-
-
-@kernel
-def _nearest_labels(X: np.ndarray, candidates: np.ndarray, known: Landmarks) -> np.ndarray:
-    """The label of the nearest point among each row's nearest candidate and that one's neighbours."""
-    X, candidates, known = borrow((X, candidates, known))
-    found = np.empty(len(X), np.int64)
-    for row in range(len(X)):
-        nearest = _nearest_of(X[row], known, candidates[row, 1:], candidates[row, 0])
-        if known.on_border[nearest]:
-            nearest = _nearest_of(X[row], known, known.neighbours[nearest], nearest)
-        found[row] = known.labels[nearest]
-    return found

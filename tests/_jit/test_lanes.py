@@ -10,15 +10,13 @@ import pytest
 SCRIPT = """
 import numpy as np
 from rififi_lib import RIFIFI
-from rififi_lib.leaf_clustering.hierarchy import neighbourhoods
-from rififi_lib.context.references import Units, compare_all, plain_references
+from rififi_lib.distances.nearest import Search
+from rififi_lib.distances.scaling import uncapped
 
 X = np.random.default_rng(0).standard_cauchy((700, 5))
-units = Units(np.zeros(5), np.ones(5), np.full(5, np.inf, np.float32))
-references = plain_references(X[:300], units, 32)
-references = references._replace(cluster=np.arange(300) % 3, stretch=np.ones((3, 5)))
-print(compare_all(X, references, 1).distance.tolist())
-print(neighbourhoods(X, 1).rows.tolist())
+units = uncapped(np.zeros(5), np.ones(5))
+print(Search(X[:300], units).find(X, 32).mean.tolist())
+print(Search(X, units, squared=True).find(X, 32).rows.tolist())
 print(RIFIFI(random_state=0).fit(X).anomaly_score(X).tolist())
 """
 

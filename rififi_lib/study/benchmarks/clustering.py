@@ -1,5 +1,7 @@
 """`LeafClustering` against its peers, against itself with a part removed, and as a partitioner."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -11,10 +13,8 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from ...decomposition import DecomposedDetector
-from ...leaf_clustering.estimator import SAMPLE_ROWS, LeafClustering, column_units, leaf_shares, spread_ties
-from ...leaf_clustering.evidence import weigh_evidence
-from ...leaf_clustering.hierarchy import link, merge, neighbourhoods
-from ...leaf_clustering.merges import best_splits, cut, last_merges
+from ...leaf_clustering.design import Design
+from ...leaf_clustering.estimator import LeafClustering, find_clusters
 from ..baselines import DETECTORS
 from ..datasets import load, set_aside, suite
 from ..experiments import experiment
@@ -26,15 +26,21 @@ METHODS = {
     "given": ["LeafClustering", "Genie", "Genie, standardised", "Gaussian mixture", "k-means"],
     "withheld": ["LeafClustering", "HDBSCAN", "HDBSCAN, size 15"],
 }
-FORESTS = {"classic isolation trees": np.inf, "the paper's η = 0.5": 0.5}
-SIGNS = ["gap", "dip", "valley", "doubt"]
-VARIANTS = [
-    "complete",
-    "no forest",
-    *FORESTS,
-    "columns scaled by their spread",
-    *(f"no {sign}" for sign in SIGNS),
-]
+VARIANTS = {
+    "complete": Design(),
+    "no forest": Design(least_share=1e6),  # which drowns the shares
+    "classic isolation trees": Design(density_threshold=np.inf),
+    "the paper's η = 0.5": Design(density_threshold=0.5),
+    "16 trees": Design(n_trees=16),
+    "16 neighbours": Design(n_neighbours=16),
+    "no one-sided links": Design(one_sided=0),
+    "small groups not first": Design(smallest=2),
+    "no density": Design(most_dimensions=0),
+    "inner borders weigh alike": Design(inner_power=0.0),
+    "an empty border is no surer": Design(empty_power=1),
+    "price 1": Design(price=1),
+    "price 2": Design(price=2),
+}
 
 
 def _clusterer(method: str, n_clusters: int | None, seed: int) -> Any:
@@ -56,6 +62,14 @@ def _ari(reference: np.ndarray, labels: np.ndarray) -> float:
     return adjusted_rand_score(reference[reference >= 0], labels[reference >= 0])
 
 
+def _best_ari(
+    references: tuple[np.ndarray, ...], k: str, cluster: Callable[[int | None], np.ndarray]
+) -> float:
+    """The best over a set's references, each of which gives its own k."""
+    cluster = cache(cluster)
+    return max(_ari(each, cluster(int(each.max()) + 1 if k == "given" else None)) for each in references)
+
+
 def _is_run(cell: Cell) -> bool:
     is_random = not cell["method"].startswith(("Genie", "HDBSCAN"))
     return cell["method"] in METHODS[cell["k"]] and (is_random or cell["seed"] == 0)
@@ -71,12 +85,9 @@ def _is_run(cell: Cell) -> bool:
     needs={"Genie": "genieclust", "Genie, standardised": "genieclust"},
 )
 def clustering_ari(dataset: str, k: str, method: str, seed: int) -> Results:
-    """The best ARI over a set's references, each of which gives its own k."""
     data = load(dataset)
     X = scale(data.X) if method.endswith("standardised") else data.X
-    counts = [int(reference.max()) + 1 if k == "given" else None for reference in data.clusters]
-    labels = {count: _clusterer(method, count, seed).fit_predict(X) for count in set(counts)}
-    return {"ari": max(_ari(each, labels[count]) for each, count in zip(data.clusters, counts, strict=True))}
+    return {"ari": _best_ari(data.clusters, k, lambda count: _clusterer(method, count, seed).fit_predict(X))}
 
 
 @experiment("31", dataset=suite("clustering"), k=list(METHODS))
@@ -107,26 +118,16 @@ def clusters_in_noise(shape: str, n_columns: int, n_rows: int) -> Results:
     return {"tables": len(counts), "split": np.count_nonzero(np.array(counts) > 1)}
 
 
-@experiment("31", dataset=suite("clustering"), variant=VARIANTS, seed=range(3))
+@experiment("31", dataset=suite("clustering"), variant=list(VARIANTS), seed=range(3))
 def clustering_ablation(dataset: str, variant: str, seed: int) -> Results:
-    """The steps of `find_clusters` with one changed, judged on the sampled rows."""
-    data, rng = load(dataset), np.random.default_rng(seed)
-    sampled = rng.permutation(len(data.X))[:SAMPLE_ROWS]
-    X, references = data.X[sampled], [reference[sampled] for reference in data.clusters]
-    centre, factors = column_units(X)
-    points = spread_ties(scale(X) / 4 if variant.startswith("columns") else (X - centre) * factors, rng)
-    near = neighbourhoods(points, -1)
-    shares = leaf_shares(points, near.rows, rng, -1, FORESTS.get(variant, 2.0))
-    links = link(points, near, np.ones_like(shares) if variant == "no forest" else shares)
-    merges = merge(links)
-    evidence = weigh_evidence(points, near, links, merges)
-    if (sign := variant.removeprefix("no ")) in SIGNS:
-        getattr(evidence, sign)[:] = sign == "doubt"
-    found = cut(merges, best_splits(merges, evidence.gains()))
-    return {
-        "given": max(_ari(each, cut(merges, last_merges(merges, each.max() + 1))) for each in references),
-        "withheld": max(_ari(each, found) for each in references),
-    }
+    """`find_clusters` with one constant changed."""
+    data = load(dataset)
+
+    def cluster(count: int | None) -> np.ndarray:
+        rng = np.random.default_rng(seed)
+        return find_clusters(data.X, count, rng, design=VARIANTS[variant]).assign(data.X)
+
+    return {k: _best_ari(data.clusters, k, cluster) for k in METHODS}
 
 
 PARTITIONERS = {
