@@ -12,9 +12,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
 from ._jit.threads import n_threads
+from .tables.calendar import Calendar
 from .tables.conventions import Hints
 from .tables.encoding import NO_HINTS, TypedTable, learn_encoding
 from .tables.frames import is_dask
+from .tables.later_dates import learn_dates, move_back
 from .tables.partitions import draw_sample, empty_index, map_rows
 from .tables.rows import Rows
 
@@ -63,6 +65,7 @@ class TableEstimator(BaseEstimator):
             delattr(self, name)
         self.encoding_, rows = learn_encoding(X, self.n_jobs, n_population)
         try:
+            self._learn_dates(rows)
             self._fit(self._view(rows))
         except BaseException:
             del self.encoding_  # new columns with an earlier fit's trees must not count as fitted
@@ -87,7 +90,11 @@ class TableEstimator(BaseEstimator):
         if not hasattr(self, "encoding_"):  # check_is_fitted takes longer than scoring a row
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
+    def _learn_dates(self, rows: Rows) -> None:
+        """Only a detector must tell a later date from a wrong one."""
+
     def _view(self, rows: Rows) -> Rows:
+        """The rows as `_fit` and the methods for new rows get them."""
         return rows if self._takes_category_codes else rows.for_trees(self.encoding_.features)
 
     def _read(self, X: Any, hints: Hints = NO_HINTS) -> Rows:
@@ -129,6 +136,14 @@ class Detector(OutlierMixin, TableEstimator):
     """Gives scikit-learn's methods from `_score`, higher for anomalies, and `offset_`, minus the cut-off."""
 
     offset_: float
+    dates_: Calendar | None = None  # a detector that takes codes has its own view of dates
+
+    def _learn_dates(self, rows: Rows) -> None:
+        if not self._takes_category_codes:
+            self.dates_ = learn_dates(rows, self.encoding_)
+
+    def _view(self, rows: Rows) -> Rows:
+        return super()._view(rows if self.dates_ is None else move_back(rows, self.dates_, self.encoding_))
 
     def _score(self, rows: Rows) -> np.ndarray:
         raise NotImplementedError

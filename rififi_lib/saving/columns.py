@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ..tables.calendar import Calendar
 from ..tables.encoding import Encoding
 from ..tables.features import Feature
 from .checks import expect, require
 
-CLASSES = (Encoding, Feature)
+CLASSES = (Encoding, Feature, Calendar)
 
 
 def _rename_codes(fields: dict[str, Any], _version: int) -> dict[str, Any]:
@@ -35,3 +36,11 @@ def check_encoding(encoding: Encoding) -> int:
             expect(feature, "shares", np.float64, (len(feature.categories),))
             require(np.diff(feature.positions) > 0, "category positions")
     return n_features
+
+
+def check_calendar(calendar: Calendar, n_features: int) -> None:
+    for name in ("dates", "times", "stamps"):
+        expect(calendar, name, np.int64, (len(getattr(calendar, name)),), below=n_features)
+    expect(calendar, "first last latest", np.float64, calendar.dates.shape)
+    expect(calendar, "day_starts", np.float64, (len(calendar.times) + len(calendar.stamps),))
+    require(len(calendar.zones) == len(calendar.stamps), "time zones")

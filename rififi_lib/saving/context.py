@@ -12,6 +12,7 @@ from ..distances.scaling import Units
 from ..tables.calendar import Calendar
 from ..tables.unknown_codes import UnknownCodes
 from .checks import expect, require
+from .columns import check_calendar
 from .context_formats_1_and_2 import EarlierReferences, upgrade
 
 CLASSES = (ContextualDetector, References, EarlierReferences, Units, Rarity, Profiles, Calendar, UnknownCodes)
@@ -50,14 +51,6 @@ def check(model: ContextualDetector, n_features: int) -> None:
 def check_unknown_codes(codes: UnknownCodes, n_features: int) -> None:
     expect(codes, "columns", np.int64, (len(codes.columns),), below=n_features)
     expect(codes, "values shares", np.float64, (len(codes.columns),))
-
-
-def check_calendar(calendar: Calendar, n_features: int) -> None:
-    for name in ("dates", "times", "stamps"):
-        expect(calendar, name, np.int64, (len(getattr(calendar, name)),), below=n_features)
-    expect(calendar, "first last latest", np.float64, calendar.dates.shape)
-    expect(calendar, "day_starts", np.float64, (len(calendar.times) + len(calendar.stamps),))
-    require(len(calendar.zones) == len(calendar.stamps), "time zones")
 
 
 def _check_references(references: References, n_features: int) -> None:

@@ -14,7 +14,7 @@ from .conventions import EVIDENCE, Hints, clear_winner, count_evidence, settle
 from .features import NOUNS, Feature
 from .frames import holds_numbers
 from .identifiers import FEW, why_not_categories
-from .quantities import common_unit, is_same_unit
+from .quantities import SIGNS, common_unit, is_same_unit
 from .text import matches
 from .times import zone_of
 
@@ -154,7 +154,8 @@ def _read(draft: Draft, shown: dict[str, str], hints: Hints) -> Column:
         convention = settle(feature.name, feature.kind, cells.text, evidence, known, hints)
         feature = feature._replace(convention=convention)
     if feature.kind == "number" and feature.unit is None and cells.has_text:
-        feature = feature._replace(unit=common_unit(sample.text))
+        unit = common_unit(sample.text)  # fitting saw typed numbers, so no sign is known to be the wrong one
+        feature = feature._replace(unit="" if unit in SIGNS else unit)
     values = cells.read_as(feature.kind, feature.convention, feature.unit or "")
     return Column(feature, values, np.flatnonzero(cells.present & np.isnan(values)))
 

@@ -78,6 +78,10 @@ class Rows:
         values = self.values
         return as_floats(values[feature][rows] if isinstance(values, list) else values[rows, feature])
 
+    def columns(self) -> list[Any]:
+        """A new list of each feature's values, which are not copied."""
+        return list(self.values if isinstance(self.values, list) else self.values.T)
+
     def subset(self, rows: np.ndarray) -> "Rows":
         """A copy of the rows at these positions, which no later edit of the table can reach."""
         index = None if self.index is None else self.index[rows]
@@ -88,7 +92,7 @@ class Rows:
         """These rows with each category's position in place of its code, as a tree can only cut numbers."""
         if self.cells is None:  # nothing but numbers
             return self
-        columns = list(self.values if isinstance(self.values, list) else self.values.T)
+        columns = self.columns()
         for place, feature in enumerate(features):
             if feature.kind == "category":
                 codes = np.fmax(columns[place], -1).astype(np.intp)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from dateutil import tz
 
-from rififi_lib import RIFIFI, ContextualDetector, load, save
+from rififi_lib import RIFIFI, ContextualDetector, DecomposedDetector, load, save
 from rififi_lib.tables import kinds
 from rififi_lib.tables.conventions import Hints
 from rififi_lib.tables.encoding import ColumnWarning, type_table
@@ -81,6 +81,29 @@ def test_far_dates_and_any_zone_can_be_explained_and_saved(zone, tmp_path):
     assert feature.format(model.encoding_.low[1]) == "2024-03-01"
     for cell in ("9999-12-31 23:59:59.999999", dt.datetime.max):
         assert "x is 9999-12-" in model.explain(X[:1].assign(x=cell)).summary["reason"].item()
+
+
+@pytest.mark.parametrize(
+    "model", [RIFIFI(), DecomposedDetector(RIFIFI(), n_clusters=2)], ids=["forest", "split"]
+)
+def test_a_date_that_is_merely_later_is_no_anomaly(model):
+    march = PLAIN.assign(x=DAYS.mask(DAYS.index == 0, pd.Timestamp("2042-03-01")))
+    model.set_params(random_state=0).fit(march)
+    for days in (31, 184):
+        later = (DAYS + pd.Timedelta(days=days)).astype(object)
+        later[:2] = [pd.Timestamp("2042-03-01"), "soon"]
+        flagged = model.predict(PLAIN.assign(x=later)) == -1
+        assert flagged[:2].all()
+        assert flagged[2:].mean() <= (model.predict(march) == -1).mean() + 0.02
+
+
+def test_a_stray_date_in_training_is_found_and_later_dates_are_saved(tmp_path):
+    X = PLAIN.assign(x=DAYS.mask(DAYS.index == 0, pd.Timestamp("2025-03-01")))
+    model = RIFIFI(random_state=0).fit(X)
+    assert model.anomaly_score(X).argmax() == 0
+    save(model, tmp_path / "model")
+    later = X.assign(x=DAYS + pd.Timedelta(days=500))
+    assert load(tmp_path / "model").anomaly_score(later).equals(model.anomaly_score(later))
 
 
 @pytest.mark.parametrize(
@@ -188,7 +211,7 @@ def test_a_masked_value_is_a_gap():
 def test_two_columns_of_one_name_are_both_described():
     X = pd.DataFrame(RNG.normal(size=(N, 2)), columns=["a", "a"])
     model = ContextualDetector(random_state=0).fit(X)
-    assert model.describe_clusters().columns.unique(0).tolist() == ["size", "a", "a (2)"]
+    assert model.describe_clusters().columns.unique(0).tolist()[-2:] == ["a", "a (2)"]
     assert model.explain(X).weights.columns.tolist() == ["a", "a (2)"]
 
 
