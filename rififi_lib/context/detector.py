@@ -24,8 +24,10 @@ from .score import Scorer, score
 from .units import learn_units, plain_points, telling_columns
 from .view import View, hide_odd_cells
 
-SAMPLE_ROWS = 2048
-CLUSTERED_ROWS = 1024
+SAMPLE_VALUES = 2**17  # bounds the work of learning, within the next two limits
+FEWEST_SAMPLED, MOST_SAMPLED = 1024, 8192
+CLUSTERED_ROWS = 768
+DESCRIBED_ROWS = 2048
 
 
 class ContextualDetector(Detector):
@@ -126,7 +128,8 @@ class ContextualDetector(Detector):
 
     def _fit(self, rows: Rows) -> None:
         rng = np.random.default_rng(draw_seed(self.random_state))
-        drawn = rng.choice(len(rows), min(len(rows), SAMPLE_ROWS), replace=False)
+        n_sampled = int(np.clip(SAMPLE_VALUES // len(rows.names), FEWEST_SAMPLED, MOST_SAMPLED))
+        drawn = rng.choice(len(rows), min(len(rows), n_sampled), replace=False)
         if len(rows) == 1:
             drawn = drawn.repeat(2)  # a lone row is its own neighbour
         sample = rows.take(drawn)
@@ -139,14 +142,15 @@ class ContextualDetector(Detector):
         self.references_ = choose_references(filled, units, telling, self.n_jobs)
 
         distances, rarities, closest = self._scorer.measure(rows, self.n_jobs)
-        self.distance_cutoff_ = learn_cutoff(distances, telling.sum())
+        self.distance_cutoff_ = learn_cutoff(distances, telling.sum(), float(np.mean(rarities > 0)))
         scores = score(distances, rarities, self.distance_cutoff_)
         self.offset_ = -1.0 if self.contamination == "auto" else -cutoff_for_share(scores, self.contamination)
 
         regular = scores[drawn] <= max(1, np.median(scores[drawn]))
         self._learn_clusters(filled[regular], telling, rng)
-        self._describe(sample[regular], self.reference_clusters_[closest[drawn][regular]])
-        self.overall_ = learn_profiles([sample], units, view.features)
+        described = np.flatnonzero(regular)[:DESCRIBED_ROWS]
+        self._describe(sample[described], self.reference_clusters_[closest[drawn[described]]])
+        self.overall_ = learn_profiles([sample[:DESCRIBED_ROWS]], units, view.features)
         labels = self._label(scores, closest)
         self.cluster_sizes_ = np.bincount(labels + 1, minlength=self.n_clusters_ + 1)[1:]
         self.labels_ = rows.like(labels, "cluster")

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._jit.lanes import greater
+from .._jit.threads import kernel
 from ..distances.nearest import Search
 from ..distances.scaling import Units
 from .units import as_points, search_among
@@ -30,13 +32,30 @@ class References(NamedTuple):
 
     def compare(self, values: np.ndarray, search: Search, n_jobs: int | None = None) -> Comparison:
         """Compare each row with its k nearest references, found without the columns where it has gaps."""
-        found = search.find(as_points(values, self.units), self.k, n_jobs)
-        differences = found.differences
-        differences *= self.stretch[found.closest, None]
-        np.copyto(differences, self.usual, where=np.isnan(values))
-        return Comparison(total(differences), differences, found.rows, found.closest)
+        points = as_points(values, self.units)
+        found = search.find(points, self.k, n_jobs)
+        _stretch_and_fill(found.differences, points, self.stretch[found.closest], self.usual)
+        return Comparison(total(found.differences), found.differences, found.rows, found.closest)
 
 
+@kernel
+def _stretch_and_fill(
+    differences: np.ndarray, points: np.ndarray, stretch: np.ndarray, usual: np.ndarray
+) -> None:
+    for row in range(len(points)):
+        for column in range(len(usual)):
+            stretched = differences[row, column] * stretch[row]
+            differences[row, column] = usual[column] if np.isnan(points[row, column]) else stretched
+
+
+@kernel
 def total(differences: np.ndarray) -> np.ndarray:
     """The sum of each row's differences plus the largest, so that one column can stand out among many."""
-    return differences.sum(axis=1) + differences.max(axis=1)
+    totals = np.empty(len(differences))
+    for row in range(len(differences)):
+        summed = largest = 0.0
+        for column in range(differences.shape[1]):
+            summed += differences[row, column]
+            largest = greater(differences[row, column], largest)
+        totals[row] = summed + largest
+    return totals

@@ -11,7 +11,7 @@ from .units import as_points, plain_points, search_among
 
 MOST_REFERENCES = 384
 FEWEST_REFERENCES = 128
-REFERENCE_VALUES = 12_288  # in between, so that a row's search takes the same time at any width
+REFERENCE_VALUES = 8192  # in between, so that a row's search takes the same time at any width
 CLUMP_SHARE = 1 / 12  # of the references; a smaller clump cannot keep its rows company
 FEWEST_NEIGHBOURS = 4
 SPARSER = 15  # than around the median row, for a row to be dropped
@@ -27,8 +27,7 @@ def choose_references(
     """Rows spread evenly over the regular part of a sample without gaps."""
     count = int(np.clip(REFERENCE_VALUES // filled.shape[1], FEWEST_REFERENCES, MOST_REFERENCES))
     k = int(np.clip(len(filled) // 4, 1, round(CLUMP_SHARE * count)))
-    # Like rows follow each other in a k-d tree, so even steps through it vary less than a random draw.
-    ordered = filled[KDTree(plain_points(filled, units, telling), leafsize=1).indices]
+    ordered = filled[_nearby_order(plain_points(filled, units, telling))]
     first, near_k = _as_references(_evenly(ordered, count), units, k)
     distances = first.compare(ordered, first.search(), n_jobs).distance
     # Density falls with the distance to the power of the dimensions.
@@ -47,6 +46,11 @@ def _as_references(rows: np.ndarray, units: Units, k: int) -> tuple[References, 
     stretch = _stretch(found.rows, total(found.differences))
     usual = np.mean(stretch[:, None] * found.differences, axis=0)
     return References(units, rows, stretch, usual, k), _number_near(found.distances)
+
+
+def _nearby_order(points: np.ndarray) -> np.ndarray:
+    """Like rows follow each other in a k-d tree, so even steps through it vary less than a random draw."""
+    return KDTree(points, leafsize=1).indices
 
 
 def _evenly(rows: np.ndarray, count: int) -> np.ndarray:

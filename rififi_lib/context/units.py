@@ -5,12 +5,16 @@ A sample is float64 of shape (n_rows, n_features), in random order. A gap is NaN
 
 import numpy as np
 
+from .._jit.lanes import greater, lesser
+from .._jit.memory import flatten
+from .._jit.threads import inlined, kernel
 from ..distances.nearest import Search
 from ..distances.scaling import Units, robust_units
 from ..tables.features import Feature
 
-KNEE = 2.0  # in spreads; beyond it, a value counts only by its logarithm
-CATEGORY_SPREAD = 1 / 64  # puts any two categories farther apart than their cost
+KNEE = 4.0  # in spreads; far beyond it, a value counts only by its fourth root
+LARGEST_POINT = np.float32(1e18)  # its square fits in float32
+CATEGORY_STEP = 64  # between the points of two categories, which is more than any cost
 LEAST_COST = 0.1  # of a category that tells something; chance alone gives less
 N_PRICING_ROWS = 512
 N_PRICING_NEIGHBOURS = 4
@@ -20,7 +24,6 @@ def learn_units(sample: np.ndarray, features: list[Feature], ranges: np.ndarray)
     """Each number's centre and spread, and as the cap of each category, the cost of differing in it."""
     is_category = np.array([feature.kind == "category" for feature in features])
     centre, spread, cap = robust_units(sample, ranges=ranges)
-    spread[is_category] = CATEGORY_SPREAD
     cap[is_category] = 1
     units = Units(centre, spread, cap)
     if is_category.any():
@@ -48,16 +51,41 @@ def _cost(points: np.ndarray, column: int, search: Search) -> float:
 
 def as_points(values: np.ndarray, units: Units) -> np.ndarray:
     """Rows in spreads from the centre, with far numbers drawn in, or one long tail would decide all."""
-    measured = units.measure(values).astype(np.float32, order="C")
-    points = KNEE * _arcsinh(measured / KNEE)
-    points[:, units.is_category] = measured[:, units.is_category]
-    return points.astype(np.float64)
+    points = np.empty(values.shape)
+    _fill_points(*flatten(values), units.centre, units.spread, units.is_category, np.float32(KNEE), points)
+    return points
 
 
-def _arcsinh(values: np.ndarray) -> np.ndarray:
-    """NumPy's own has no vector steps without AVX-512, and then takes longer than the search."""
-    size = np.abs(values).clip(max=1e18)  # its square must fit in float32
-    return np.copysign(np.log(size + np.sqrt(size * size + 1)), values)
+@kernel
+def _fill_points(
+    values: np.ndarray,
+    strides: tuple[int, int],
+    centre: np.ndarray,
+    spread: np.ndarray,
+    is_category: np.ndarray,
+    knee: np.float32,
+    points: np.ndarray,
+) -> None:
+    n_rows, n_columns = points.shape
+    for row in range(n_rows):
+        for column in range(n_columns):
+            value = values[np.uint64(row * strides[0] + column * strides[1])]
+            points[row, column] = (value - centre[column]) / spread[column]
+    flat = points.reshape(-1)
+    for place in range(len(flat)):  # one long loop over float32, which the compiler turns into vector steps
+        flat[place] = _drawn_in(np.float32(flat[place]), knee)
+    for column in range(n_columns):
+        for row in range(n_rows if is_category[column] else 0):
+            points[row, column] = values[row * strides[0] + column * strides[1]] * CATEGORY_STEP
+
+
+@inlined
+def _drawn_in(z: np.float32, knee: np.float32) -> np.float32:
+    """z / (1 + (z / knee)²)^(3/8), by square roots, which are quick and the same on every machine."""
+    held = lesser(LARGEST_POINT, greater(-LARGEST_POINT, z))  # in this order, a gap stays a gap
+    ratio = held * (np.float32(1) / knee)
+    root = np.sqrt(np.sqrt(np.float32(1) + ratio * ratio))
+    return held / (root * np.sqrt(root))
 
 
 def search_among(points: np.ndarray, units: Units) -> Search:
@@ -74,5 +102,5 @@ def telling_columns(filled: np.ndarray, units: Units) -> np.ndarray:
 def plain_points(filled: np.ndarray, units: Units, telling: np.ndarray) -> np.ndarray:
     """The telling columns of `as_points`, for methods that know no costs: categories are 1 apart."""
     points = as_points(filled, units)
-    points[:, units.is_category] *= CATEGORY_SPREAD
+    points[:, units.is_category] /= CATEGORY_STEP
     return points[:, telling]

@@ -10,7 +10,8 @@ def as_points(X: np.ndarray) -> np.ndarray:
     deviations = X - np.median(X, axis=0)
     sd = np.quantile(np.abs(deviations), 0.9, axis=0, method="nearest") / 1.645
     step = [np.median(np.abs(column[column != 0])) for column in deviations.T]
-    return 2 * np.arcsinh(deviations / np.maximum(sd, step) / 2)
+    z = deviations / np.maximum(sd, step)
+    return z / (1 + (z / 4) ** 2) ** (3 / 8)
 
 
 def compare(points: np.ndarray, references: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -67,10 +68,12 @@ def choose_references(points: np.ndarray, k: int) -> np.ndarray:
 
 
 def cutoff(distances: np.ndarray, n_columns: int) -> float:
-    median, upper, high, top = np.quantile(distances, [0.5, 0.75, 0.9, 0.97])
-    tail = max(high + 1.5 * (high - median), high * 3.5 ** (1 / (n_columns - 0.5)), top)
-    clear = max(upper * (upper / median) ** 4, 2 * upper, n_columns + 1)
-    return float(min(tail, clear))
+    median, upper, top = np.quantile(distances, [0.5, 0.75, 0.97])
+    tail = max(upper + 4.5 * (upper - median), upper * 6 ** (1 / (n_columns - 0.5)), top)
+    fence = max(2 * upper, upper * (upper / median) ** 2, n_columns + 1)
+    while fence < tail and np.sum(distances > fence / 1.25) > 1.25 * np.sum(distances > fence):
+        fence *= 1.25
+    return float(min(tail, fence))
 
 
 def plain_scores(X: np.ndarray) -> np.ndarray:
