@@ -26,6 +26,11 @@ def has_identifier_name(name: str) -> bool:
     return bool(ID_NAME.search(name) or SERIAL_NAME.search(name.lower()))
 
 
+def could_end_in_id(name: str) -> bool:
+    """As PID and userid do, but also paid."""
+    return name.lower().endswith("id")
+
+
 def could_count_rows(low: np.ndarray, high: np.ndarray, n_rows: int) -> np.ndarray:
     """Whether each range is about that of a running number, perhaps with some rows deleted."""
     return (n_rows >= FEW) & (0.9 * n_rows <= high - low + 1) & (high - low < 1.5 * n_rows)
@@ -42,6 +47,9 @@ def why_not_numbers(name: str, values: np.ndarray, counts_rows: bool) -> str:
     is_key = ID_NAME.search(name) and (n_distinct > FEW or sample.min() > 2**53)
     if is_key or (has_identifier_name(name) and n_distinct > 0.9 * len(sample)):
         return "an identifier: whole numbers under such a name"
+    has_fixed_length = sample.min() >= 10**5 and len(f"{sample.min():.0f}") == len(f"{sample.max():.0f}")
+    if could_end_in_id(name) and has_fixed_length and n_distinct > 0.9 * len(sample):
+        return "an identifier: long whole numbers under such a name"
     if counts_rows and len(values) >= FEW and len(pd.unique(values)) >= NEARLY_ALL * len(values):
         return "an identifier: a running number"
     return ""

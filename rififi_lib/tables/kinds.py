@@ -108,7 +108,8 @@ def _find_kind(name: str, sample: Cells) -> Feature:
     # With few different values and many words, as in 1, 2, 3 and "more", the numbers are labels too.
     if fits.mean() >= 0.9 or (fits.mean() > 0.5 and len(np.unique(readings[kind][fits])) > 10):
         return Feature(name, kind, unit=unit if kind == "number" and sample.has_text else None)
-    remark = f"it mixes {kind}s with other values, and is read as categories" if fits.mean() > 0.2 else ""
+    is_mixed = fits.mean() > 0.2 and not unit  # 1Fam and 2Story are labels
+    remark = f"it mixes {kind}s with other values, and is read as categories" if is_mixed else ""
     return Feature(name, "category", remark=remark)
 
 

@@ -12,10 +12,15 @@ import pyarrow.compute as pc
 from .text import each_once, matches
 
 SIGNS = "$€£¥₹%"
-CURRENCY = (  # a list, because "INV 1001" is no amount
-    "[A-Z]{0,2}[$]|[€£¥₹₩₽₺₪]|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|kr"
+CURRENCY = (  # "INV 1001" is no amount, so other capitals count only before cents
+    r"[A-Z]{0,2}[$]|[€£¥₹₩₽₺₪]|kr\.?|Rs\.?|Fr\.|[A-Z]{3}(?= [-\d,.' ]+[.,]\d\d$)|"
+    "EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
 )
-UNIT = r"(?:[^\W\d_]|[°%‰$€£¥₹₩₽₺₪]|/[^\W\d_])(?:[^\s\d()]{0,11}|[^\s\d]{0,5}m[23])"
+NO_MONTH = r"(?!(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*$)"
+UNIT = (
+    rf"{NO_MONTH}(?:(?:sq|cu|fl)\.? )?"
+    r"(?:/?[^\W\d_]|[°%‰$€£¥₹₩₽₺₪])(?:[^\s\d()]{0,11}|[^\s\d]{0,5}m[23])"
+)
 POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 LOOKALIKES = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
 POWER_OF_TEN = re.compile(r"(?:(?<=\d) ?[×x·*] ?|(?<![\d.,]))10(?:\^(-?\d+)|(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))")
@@ -23,7 +28,7 @@ QUANTITY = re.compile(
     rf"(?:[<>≤≥~≈]=? ?)?"  # a bound is read as its number
     rf"(?P<opening>[-+(]? ?(?P<before>{CURRENCY})? ?[-+(]?)"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?[.,]?)(?P<power>[eE][-+]?[0-9]+)?"
-    rf"(?P<closing>[-+)]?) ?(?P<after>{UNIT})?\)?"
+    rf"(?P<closing>(?:-(?!\w)|[+)])?) ?(?P<after>{UNIT})?\)?"
 )
 # Decimal mark and thousands mark, in the order to try them. 2,5 is two and a half in any table.
 MARKS = {"decimal point": (".,", ",."), "decimal comma": (",.", ".,")}

@@ -139,6 +139,7 @@ IDENTIFIERS = {
     "shuffled": RNG.permutation(N).astype(float),
     "customerID": RNG.integers(300, size=N),
     "Invoice No.": RNG.integers(10**9, size=N),
+    "PID": 5 * 10**8 + np.arange(N) * 977,
     "tweet_id": 2**62 + np.arange(N),
     "postcode": [f"{k:05}" for k in range(N)],
     "nothing": [None] * N,

@@ -48,6 +48,8 @@ def read(cells):
         ("{}", "2.5×10⁻²", 0.025),
         ("{}", "１２", 12),
         ("EUR {}", "EUR 9.50", 9.5),
+        ("AED {}.00", "AED 1,200.50", 1200.5),
+        ("{} sq ft", "7 sq ft", 7),
         ("${}", "($3)", -3),
         ("{} €", "3- €", -3),
         ("{} m²", "7m²", 7),
@@ -64,6 +66,11 @@ def test_a_number_is_read_for_what_it_says(pattern, cell, value):
 )
 def test_a_month_of_dates(spelling):
     assert scores(PLAIN.assign(x=DAYS.dt.strftime(spelling))) == scores(PLAIN.assign(x=DAYS))
+
+
+@pytest.mark.parametrize("pattern", ["{}-Mar", "{} March", "{}-door", "INV {}", "{}/03"])
+def test_labels_with_a_number_in_them_are_no_amounts(pattern):
+    assert RIFIFI().fit(spelt(pattern, amounts=AMOUNTS % 12 + 1)).encoding_.features[1].kind == "category"
 
 
 def test_durations_of_a_day_and_more():

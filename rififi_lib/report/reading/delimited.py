@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import clevercsv
 import numpy as np
@@ -15,12 +15,20 @@ import pyarrow as pa
 from ..._jit.memory import refuse_beyond_memory
 from ...tables.encoding import MOST_COLUMNS
 from ...tables.quantities import unit_of
-from .grid import Grid
+from .grid import Grid, Note
 
 SEPARATORS = [",", ";", "\t", "|"]
 SAMPLE_CHARACTERS = 20_000
 BATCH_ROWS = 256  # few, or Python's garbage collector would spend longer on them than the parser
 QUOTE_ADVICE = 'Put quotes around the whole cell, and write each quote inside it twice: "5"" pipe".'
+
+
+class Span(NamedTuple):
+    """A row with line ends inside quotes."""
+
+    line: int
+    n_lines: int
+    n_separators: int  # on its lines, if these would be whole rows without the quotes; otherwise 0
 
 
 def find_dialect(text: str, separator: str | None) -> dict[str, Any]:
@@ -63,14 +71,15 @@ def _likely_separators(sample: str) -> list[str]:
 
 def _may_be_one_column(sample: str) -> bool:
     """Whether every comma could lie inside a number that is alone on its line."""
-    with_comma = [line for line in sample.split("\n") if "," in line]
+    with_comma = [line for line in sample.split("\n") if re.search(",[^ ]", line)]
     return bool(with_comma) and None not in map(unit_of, with_comma)
 
 
-def read_grid(text: str, dialect: dict[str, Any]) -> Grid:
+def read_grid(text: str, dialect: dict[str, Any]) -> tuple[Grid, list[Note]]:
     """Every cell as text."""
     lines: list[int] = []
-    rows = _rows(text, dialect, lines)
+    spans: list[Span] = []
+    rows = _rows(text, dialect, lines, spans)
     batches = []
     field_limit = csv.field_size_limit(2**31 - 1)
     try:
@@ -80,39 +89,44 @@ def read_grid(text: str, dialect: dict[str, Any]) -> Grid:
         csv.field_size_limit(field_limit)
     if not batches:
         raise ValueError("The file holds no rows.")
-    return _as_grid(pa.concat_arrays(batches), np.array(lines))
+    return _as_grid(pa.concat_arrays(batches), np.array(lines)), _check_spans(spans)
 
 
-def _rows(text: str, dialect: dict[str, Any], lines: list[int]) -> Iterator[list[str]]:
-    """The rows that are not empty. The line on which each starts is added to `lines`."""
+def _rows(text: str, dialect: dict[str, Any], lines: list[int], spans: list[Span]) -> Iterator[list[str]]:
+    """The rows that are not empty. Meanwhile, `lines` gets where each starts, and `spans` the longer ones."""
     reader = csv.reader(io.StringIO(text), strict=True, skipinitialspace=True, **dialect)
     line = 1
-    swallowing = []  # the lines of rows with a cell that looks like several rows
-    n_spanning = 0
     try:
         for row in reader:
             if reader.line_num > line:
-                n_spanning += 1
-                if _swallows_rows(row, dialect["delimiter"]):
-                    swallowing.append(line)
+                spans.append(_span(line, row, dialect["delimiter"]))
             if any(map(str.strip, row)):
                 lines.append(line)
                 yield row
             line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(
-            f"Line {line} has a quote that is out of place or never closed. {QUOTE_ADVICE}"
-        ) from error
-    if 2 * len(swallowing) > n_spanning:  # among many cells of several lines, a few look so by chance
-        raise ValueError(
-            f"Line {swallowing[0]} opens a quote that takes in the rows below it. {QUOTE_ADVICE}"
-        )
+        message = f"Line {line} has a quote that is out of place or never closed. {QUOTE_ADVICE}"
+        raise ValueError(message) from error
 
 
-def _swallows_rows(row: list[str], separator: str) -> bool:
-    """Whether a row that spans lines would be as many whole rows without its quotes, as after a stray one."""
-    counts = [line.count(separator) for line in separator.join(row).split("\n") if line]
-    return len(set(counts)) == 1 and counts[0] >= len(row) - 1 and sum(counts) >= 4
+def _span(line: int, row: list[str], separator: str) -> Span:
+    counts = [part.count(separator) for part in separator.join(row).split("\n") if part]
+    usual = max(counts, key=Counter(counts).__getitem__, default=0)
+    are_rows = usual >= len(row) - 1 and counts.count(usual) > 2 / 3 * len(counts)
+    return Span(line, len(counts), sum(counts) if are_rows else 0)
+
+
+def _check_spans(spans: list[Span]) -> list[Note]:
+    """Two stray quotes make one valid cell of the rows between them. Free text can look so by chance."""
+    suspects = [span for span in spans if span.n_separators]
+    if not suspects:
+        return []
+    worst = max(suspects, key=lambda span: span.n_separators)
+    message = f"Line {worst.line} opens a quote that seems to take in the rows below it."
+    are_most = 2 * sum(span.n_lines for span in suspects) > sum(span.n_lines for span in spans)
+    if are_most and worst.n_separators >= 4:
+        raise ValueError(f"{message} {QUOTE_ADVICE}")
+    return [Note(message, True)]
 
 
 def _as_grid(rows: pa.Array, lines: np.ndarray) -> Grid:

@@ -86,17 +86,21 @@ def _read_text(path: Path, header: int | None, encoding: str | None, separator: 
     if not content:
         raise ValueError("The file holds no rows.")
     text, decoded = _decode(content, encoding)
-    if JSON_LINES.match(text):
+    if JSON_LINES.match(text) or path.suffix.lower() in (".jsonl", ".ndjson"):
         return File(*read_json_lines(text), "line", [decoded, Note("JSON, with a record on each line.")])
     if JSON.match(text):
         return _numbered(read_json(text), "record", decoded, Note("JSON records."))
 
     dialect = find_dialect(text, separator)
-    grid = read_grid(text, dialect)
+    grid, quote_notes = read_grid(text, dialect)
     cells, lines, notes = find_table(grid, header)
     separated = Note(f"The fields are separated by {dialect['delimiter']!r}.")
     return File(
-        cells, lines, "line", [decoded, separated, *notes], Hints(doubt_points=dialect["delimiter"] != ",")
+        cells,
+        lines,
+        "line",
+        [decoded, separated, *quote_notes, *notes],
+        Hints(doubt_points=dialect["delimiter"] != ","),
     )
 
 

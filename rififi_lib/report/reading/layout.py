@@ -52,11 +52,7 @@ class Top:
     def find_names(self) -> tuple[int, bool]:
         """The table's first row, and whether it holds the column names."""
         row = self._first_full_row()
-        while (
-            self._spans_columns(row)
-            and self.is_heading(row + 1)
-            and self.n_foreign(row + 1) >= self.n_foreign(row)
-        ):
+        while self._spans_columns(row):
             row += 1
         is_data = self.n_fitting(row) and not self.n_foreign(row)
         return row, not is_data or (self._counts_up(row) and not self._counts_up(row + 1))
@@ -73,9 +69,12 @@ class Top:
         return int(is_full.argmax())
 
     def _spans_columns(self, row: int) -> bool:
-        """Whether the row is like titles over groups of columns, which are repeated or followed by blanks."""
+        """Whether the row holds titles, repeated or followed by blanks, with names under all of them."""
         cells = self.rows[row]
-        return any(j and cells[j] in ("", cells[j - 1]) for j in self.usual)
+        spans = any(cell in ("", before) for before, cell in pairwise(cells))
+        if not (spans and self.usual and self.is_heading(row + 1)):
+            return False
+        return all(below or not cell for cell, below in zip(cells[1:], self.rows[row + 1][1:], strict=True))
 
     def _counts_up(self, row: int) -> bool:
         """Whether the row's numbers are like names: years, positions, or other even steps."""
@@ -85,9 +84,7 @@ class Top:
         numbers = list(map(int, cells))
         steps = {later - earlier for earlier, later in pairwise(numbers)}
         are_years = len(self.rows[row]) > 1 and all(1900 <= number <= 2100 for number in numbers)
-        are_even = (
-            len(steps) == 1 and 0 not in steps and (len(numbers) > 3 or numbers[:2] in ([0, 1], [1, 2]))
-        )
+        are_even = len(steps) == 1 and 0 not in steps and (len(numbers) > 2 or numbers == [0, 1])
         return are_years or are_even
 
     def holds_units(self, row: int) -> bool:
@@ -114,7 +111,7 @@ def find_table(grid: Grid, header: int | None) -> tuple[pd.DataFrame, np.ndarray
     while end > first + 1 and _is_footer(*_as_lists(grid.cells[end - 1 : end])):
         end -= 1
     if first >= end:
-        raise ValueError("The file holds no rows under its column names.")
+        raise ValueError("The file holds no rows under its column names. See --header and --encoding.")
 
     body = Grid(grid.cells[first:end], grid.lines[first:end], grid.widths[first:end])
     width = int(grid.widths[start] if has_names else np.bincount(body.widths).argmax())

@@ -1,5 +1,6 @@
 """Workbooks, Parquet and JSON, whose cells come typed and stay so."""
 
+import datetime as dt
 import json
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,8 @@ def read_sheet(path: Path, name: str | None) -> tuple[Grid, Note]:
         visible = [each.name for each in tables if each.visible == SheetVisibleEnum.Visible]
         if name not in [None, *book.sheet_names] or not (name or visible):
             raise ValueError(f"--sheet must be one of {book.sheet_names}.")
-        sheets = [book.get_sheet_by_name(each) for each in ([name] if name else visible)]
+        wanted = [name] if name else visible
+        sheets = [book.get_sheet_by_name(each, load_merged_cells=False) for each in wanted]
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         others = [each for each in book.sheet_names if each != sheet.name]
     rows = {
@@ -31,6 +33,9 @@ def read_sheet(path: Path, name: str | None) -> tuple[Grid, Note]:
     if not rows:
         raise ValueError(f"Sheet {sheet.name!r} holds no rows.")
     cells = pd.DataFrame(rows.values(), dtype=object)
+    for j in cells:
+        if dt.time in set(map(type, cells[j].to_numpy())):
+            cells[j] = pd.Series(map(_as_duration, cells[j]), dtype=object)
     grid = Grid(cells, np.array(list(rows)), np.full(len(cells), cells.shape[1]))
     unread = f" Not read (see --sheet): {others}." if others else ""
     has_rival = sum(2 * each.height > sheet.height for each in sheets) > 1
@@ -40,6 +45,13 @@ def read_sheet(path: Path, name: str | None) -> tuple[Grid, Note]:
 def _as_shown(cell: Any) -> Any:
     """A workbook stores 5 as 5.0."""
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
+
+
+def _as_duration(cell: Any) -> Any:
+    """Among times, 26 hours come as a moment on 1 January 1900, unless the cell's format is [h]:mm."""
+    if isinstance(cell, dt.date) and cell.year <= 1900:
+        return pd.Timestamp(cell).to_pydatetime() - dt.datetime(1899, 12, 31)
+    return cell
 
 
 def read_parquet(path: Path) -> pd.DataFrame:

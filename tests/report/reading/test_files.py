@@ -136,6 +136,24 @@ def test_a_stray_quote_is_refused_by_its_line(strays, written):
         read_file(written("\n".join(["n,item,price", *rows])))
 
 
+def test_stray_quotes_are_found_among_short_rows_and_cells_of_several_lines(written):
+    strays = {3: '"a\nb",1', 9: '"big box,1', 15: "short", 30: 'pipe 5",1'}
+    rows = [f"{number},{strays.get(number, 'box,1')}" for number in range(2, 99)]
+    with pytest.raises(ValueError, match="Line 10 opens a quote"):
+        read_file(written("\n".join(["n,item,price", *rows])))
+    notes = read_file(written('n,item\n1,box\n2,"big box\n3,pipe 5"\n4,box\n')).notes
+    assert [note.text[:12] for note in notes if note.doubtful] == ["Line 3 opens"]
+
+
+def test_hours_beyond_a_day_in_the_format_of_a_clock(workbook):
+    path = workbook([["wait"], [0.5], [0.25], [26 / 24], [2]])
+    book = openpyxl.load_workbook(path)
+    for cell in book.active["A"]:
+        cell.number_format = "h:mm:ss"
+    book.save(path)
+    assert values_of(path)["wait"] == [dt.timedelta(hours=hours) for hours in (12, 6, 26, 48)]
+
+
 def test_each_row_knows_its_line(written, workbook):
     file = read_file(written('Sales\r\n\r\nitem,price\r\n"a\r\nb",1\r\n,\r\n5" pipe,2\r\n\r\nc,3\r\n'))
     assert file.lines.tolist() == [4, 7, 9]
@@ -169,6 +187,7 @@ def test_a_stated_encoding_is_strict(written):
             ["shop", "Q1", "Q2", "Q3", "Q4"],
             2,
         ),
+        ("Place,,Sum\nshop,town,price\na,b,3\nb,c,9\n", None, ["shop", "town", "price"], 2),
         (",a,a\n0,5,3\n1,1,9\n", None, ["column 1", "a", "a (3)"], 2),
         ("name,class,maths,art\nBob,B,absent,absent\nAl,A,1,2\nJo,A,3,4\nMo,B,5,1\n", None, None, 4),
         ("name,class,maths,art\nBob,A,ill,away\nAl,A,1,2\nJo,A,3,4\nMo,B,5,1\n", None, None, 4),
@@ -254,7 +273,7 @@ def test_options_settle_what_the_file_does_not(written):
         ("", "t.csv", "no rows"),
         ("a,b\n", "t.csv", "no rows"),
         ("a,b,c\n1,x,2\n3,y,z,4\n5,x,6\n", "t.csv", "Line 3 has more fields"),
-        ("Preis\n1,5\n2,25\n", "t.csv", "--separator"),
+        ("Preis, EUR\n1,5\n2,25\n", "t.csv", "--separator"),
         (np.random.default_rng(0).bytes(999), "t.csv", "is not CSV"),
         ('{"a": 1}\n{"a": }\n', "t.jsonl", "Line 2 is not valid JSON"),
         ('{"a": {"0": 1}}', "t.json", "list of records"),
