@@ -21,20 +21,20 @@ def describe_groups(
     for cluster, (low, high) in enumerate(zip(profiles.low, profiles.high, strict=True)):
         is_own = clusters == cluster
         # A trait is a range that holds most of the cluster's values. A category's is the commonest one.
-        own = 1 - np.add(*_shares_outside(sample[is_own], low, high))
-        below, above = _shares_outside(sample[~is_own], low, high)
-        contrast = own - (1 - below - above)
+        _, own, _ = _shares(sample[is_own], low, high)
+        below, within, above = _shares(sample[~is_own], low, high)
+        contrast = own - within
         strongest = np.argsort(-contrast, kind="stable")[:MOST_TRAITS]
-        shown = strongest[contrast[strongest] >= min(LEAST_CONTRAST, contrast.max())]
+        shown = strongest[contrast[strongest] >= np.clip(contrast.max(), 0.01, LEAST_CONTRAST)]
         traits = [_trait(features[j], low[j], high[j], own[j], below[j], above[j]) for j in shown]
         descriptions.append(", ".join(traits))
     return descriptions
 
 
-def _shares_outside(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of each column's values, the shares below and above a range."""
-    n_values = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
-    return (values < low).sum(axis=0) / n_values, (values > high).sum(axis=0) / n_values
+def _shares(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """For each column, the shares of the rows below, within and above a range. A gap is in none of them."""
+    parts = values < low, (values >= low) & (values <= high), values > high
+    return np.sum(parts, axis=1) / max(len(values), 1)
 
 
 def _trait(feature: Feature, low: float, high: float, share: float, below: float, above: float) -> str:

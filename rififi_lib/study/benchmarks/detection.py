@@ -1,4 +1,4 @@
-"""`ContextualDetector` against its peers, and against itself with a part removed."""
+"""`ContextualDetector` against its peers."""
 
 from itertools import combinations
 from typing import Any
@@ -17,7 +17,7 @@ from ..datasets import Dataset, load, set_aside, suite
 from ..experiments import experiment
 from ..results import Cell, Results
 from ..scorecard.paired import paired_differences
-from .planted import LAYOUTS, MIXED_CAUSES, NOISES, blanked, planted_local, planted_mixed
+from .planted import LAYOUTS, MIXED_CAUSES, NOISES, blanked, far_clump, planted_local, planted_mixed
 
 OURS = "ContextualDetector"
 SEEDS = range(5)
@@ -25,7 +25,6 @@ MOST_ROWS = 10_000
 SET_ASIDE = set_aside("detection")
 PLANTED = {f"{noise} {d}x{k}": (d, k, noise) for noise in NOISES for d, k in LAYOUTS}
 ISOTREE = Method("isotree.IsolationForest", settings={"ndim": 1, "ntrees": 100, "missing_action": "divide"})
-VARIANTS = ["complete", "no forest", "no clusters", "no neighbours", "one neighbour", "no largest difference"]
 
 
 def rows_of(dataset: str, seed: int) -> Dataset:
@@ -40,8 +39,25 @@ def rows_of(dataset: str, seed: int) -> Dataset:
     return data
 
 
-def _ranking_quality(y: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+def ranking_quality(y: np.ndarray, scores: np.ndarray) -> dict[str, float]:
     return {"auc": roc_auc_score(y, scores), "ap": average_precision_score(y, scores)}
+
+
+def flag_quality(y: np.ndarray, flags: np.ndarray) -> dict[str, float]:
+    """To flag nothing counts as a precision of 0."""
+    found = y[flags].sum()
+    return {
+        "precision": found / max(flags.sum(), 1),
+        "recall": found / y.sum(),
+        "f1": 2 * found / (flags.sum() + y.sum()),
+        "flagged": flags.mean(),
+    }
+
+
+def overlap(flags: np.ndarray, other_flags: np.ndarray) -> float:
+    """The rows that both flag, over those that either does."""
+    either = np.count_nonzero(flags | other_flags)
+    return np.count_nonzero(flags & other_flags) / either if either else 1.0
 
 
 def _scores_and_flags(method: str, X: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -68,13 +84,7 @@ def _is_first_of_ours(cell: Cell) -> bool:
 def detection_quality(dataset: str, method: str, seed: int) -> Results:
     data = rows_of(dataset, seed)
     scores, flags = _scores_and_flags(method, data.X, seed)
-    found = data.y[flags].sum()
-    return _ranking_quality(data.y, scores) | {
-        "precision": found / max(flags.sum(), 1),
-        "recall": found / data.y.sum(),
-        "f1": 2 * found / (flags.sum() + data.y.sum()),
-        "flagged": flags.mean(),
-    }
+    return ranking_quality(data.y, scores) | flag_quality(data.y, flags)
 
 
 @experiment(
@@ -101,9 +111,27 @@ def planted_detection(dataset: str, method: str, seed: int) -> Results:
     """The Gaussian mixture is told the number of clusters."""
     data = rows_of(dataset, seed)
     if method in DETECTORS:
-        return _ranking_quality(data.y, DETECTORS[method].scores(data.X, seed))
+        return ranking_quality(data.y, DETECTORS[method].scores(data.X, seed))
     mixture = GaussianMixture(PLANTED[dataset][1], random_state=seed).fit(data.X)
-    return _ranking_quality(data.y, -mixture.score_samples(data.X))
+    return ranking_quality(data.y, -mixture.score_samples(data.X))
+
+
+@experiment(
+    "31",
+    n_columns=[2, 5, 20, 200],
+    share=[0.01, 0.03, 0.05],
+    method=[OURS, "IF", "kNN"],
+    seed=range(10),
+    quick=lambda cell: False,
+)
+def clump_detection(n_columns: int, share: float, method: str, seed: int) -> Results:
+    """Whether every row of a far clump scores above every other row."""
+    X, y, _, _ = far_clump(n_columns, share, seed)
+    scores = DETECTORS[method].scores(X, seed)
+    return {
+        "first": float(scores[y == 1].min() > scores[y == 0].max()),
+        "lead": scores[y == 1].mean() / scores.mean(),
+    }
 
 
 def top_precision(weights: np.ndarray, blamed: np.ndarray) -> float:
@@ -179,7 +207,7 @@ def context_stability(dataset: str) -> Results:
         pairs.append(
             {
                 "scores": a.summary["score"].corr(b.summary["score"], "spearman"),
-                "anomalies": both.sum() / either.sum() if either.any() else 1.0,
+                "anomalies": overlap(*flags),
                 "clusters": adjusted_rand_score(a.summary["cluster"][~either], b.summary["cluster"][~either]),
                 "top column": same_column.mean(),
             }
@@ -206,7 +234,7 @@ def detection_with_gaps(dataset: str, method: str, seed: int) -> Results:
     """With a tenth of the cells blanked."""
     data = rows_of(dataset, seed)
     X = blanked(data.X, 0.1, seed + 1)  # not the stream that drew the rows
-    return _ranking_quality(data.y, _scores_of_raw_table(method, X, seed, sample_size=min(256, len(X))))
+    return ranking_quality(data.y, _scores_of_raw_table(method, X, seed, sample_size=min(256, len(X))))
 
 
 @experiment(
@@ -225,7 +253,7 @@ def mixed_detection(cause: str, method: str, seed: int) -> Results:
         table["installed"] = table["installed"].astype("int64").astype(float)
         table = table.astype({"model": "category", "site": "category", "serviced": "category"})
     precision = top_precision(_weights(OURS, X, y == 1, seed), blamed[y == 1]) if method == OURS else np.nan
-    return _ranking_quality(y, _scores_of_raw_table(method, table, seed)) | {"right column": precision}
+    return ranking_quality(y, _scores_of_raw_table(method, table, seed)) | {"right column": precision}
 
 
 def per_set(runs: pd.DataFrame, measure: str, by: str = "method") -> pd.DataFrame:

@@ -95,6 +95,16 @@ def planted_mixed(cause: str, seed: int = 0) -> Planted:
     return Planted(table, blamed.any(axis=1).astype(int), clusters, blamed)
 
 
+def far_clump(n_columns: int, share: float, seed: int = 0) -> Planted:
+    """One Gaussian cloud, but for a share of the rows that lie close together, 8 away in every column."""
+    X = np.random.default_rng(seed).normal(size=(N_ROWS, n_columns))
+    in_clump = np.arange(N_ROWS) < share * N_ROWS
+    X[in_clump] = 8 + 0.3 * X[in_clump]
+    return Planted(
+        X, in_clump.astype(int), np.zeros(N_ROWS, int), in_clump[:, None].repeat(n_columns, axis=1)
+    )
+
+
 def blanked(X: np.ndarray, share: float, seed: int) -> np.ndarray:
     """A copy of X with about `share` of its cells, drawn at random, turned into gaps."""
     return np.where(np.random.default_rng(seed).random(X.shape) < share, np.nan, X)
