@@ -1,16 +1,14 @@
-"""Step 4 of `LeafClustering`: which merges joined separate clusters, and so how many clusters there are.
-
-One test decides. Every group was itself made by merges, so it shows how much passes across a border *inside*
-a cluster of its shape and density. Two groups are separate if much less passes between them.
-"""
+"""Step 4 of `LeafClustering`: which merges joined separate clusters, and so how many clusters there are."""
 
 import numpy as np
 
 from .design import Design
 from .hierarchy import Hierarchy
-from .links import Links, closeness
+from .links import Links
+from .necks import neck_narrowness
+from .valleys import valley_depths
 
-TINY = 1e-100  # a group may have no mutual neighbours at all
+BARELY = 1e-9
 
 
 def merges_to_undo(hierarchy: Hierarchy, links: Links, design: Design) -> np.ndarray:
@@ -21,7 +19,7 @@ def merges_to_undo(hierarchy: Hierarchy, links: Links, design: Design) -> np.nda
     """
     tested = np.flatnonzero(hierarchy.sizes[hierarchy.children].min(axis=1) >= hierarchy.smallest)
     worth = np.zeros(len(hierarchy.sizes))  # the whole sample, as one cluster, is worth 0
-    worth[hierarchy.children[tested]] = evidence(hierarchy, links, tested, design)[:, None] - design.price
+    worth[hierarchy.children[tested]] = _part_worths(hierarchy, links, tested, design)[:, None]
     undone = np.zeros(len(hierarchy.children), bool)
     for merge, (a, b) in zip(tested, hierarchy.children[tested].tolist(), strict=True):
         group = hierarchy.n_points + merge
@@ -30,47 +28,11 @@ def merges_to_undo(hierarchy: Hierarchy, links: Links, design: Design) -> np.nda
     return undone
 
 
-def evidence(hierarchy: Hierarchy, links: Links, merges: np.ndarray, design: Design) -> np.ndarray:
-    """By how much each of some merges' borders falls short of those inside its two groups.
-
-    Borders are counted in points, and the error of a count is about its root.
-    """
-    borders, flows = _measure_flow(hierarchy, links, design)
-    groups = hierarchy.children[merges]
-    smaller = hierarchy.sizes[hierarchy.children].min(axis=1)
-    weights = smaller**design.inner_power  # a group's last, even-sided merges cut across all of it
-    inner = hierarchy.totals(0, borders * weights)[groups] / (hierarchy.totals(0, weights)[groups] + TINY)
-    per_point = flows[groups] / hierarchy.sizes[groups] + TINY
-    expected = _geometric_mean(inner / per_point) + TINY
-    observed = borders[merges] / _geometric_mean(per_point)
-    # Chance alone can thin a border, the more easily the smaller the groups. It seldom empties one.
-    chance = hierarchy.smallest / smaller[merges]
-    chance = np.where(observed > 0, chance, chance**design.empty_power)
-    return np.sqrt(expected) * np.log(expected / (observed + chance))
-
-
-def densities(distances: np.ndarray, design: Design) -> np.ndarray:
-    """The density at each point, up to a common factor, from the nearer half of its neighbours."""
-    near = distances[:, : (distances.shape[1] + 1) // 2] + 1e-12
-    # Levina and Bickel's estimate is the inverse of this: 1 on a curve, 2 on a surface, and so on.
-    thinness = np.log(near[:, -1:] / near).sum(axis=1).mean() / max(near.shape[1] - 1, 1)
-    dimension = min(1 / (thinness + 1e-3), design.most_dimensions)
-    return near.mean(axis=1) ** -dimension
-
-
-def _measure_flow(hierarchy: Hierarchy, links: Links, design: Design) -> tuple[np.ndarray, np.ndarray]:
-    """The flow across each merge's border, and that at the points of each group.
-
-    It runs between mutual neighbours, and is larger the closer they are and the denser the thinner end is.
-    So both a narrow neck and a valley in the density hold it back.
-    """
-    mutual = np.sqrt(closeness(links).prod(axis=0))
-    ends = links.ends.compress(mutual > 0, axis=1)
-    flow = mutual[mutual > 0] * densities(links.distances, design)[ends].min(axis=0)
-    borders = np.bincount(hierarchy.joining_merges(ends), flow, len(hierarchy.children))
-    at_points = np.bincount(ends.ravel(), np.tile(flow, 2), hierarchy.n_points)
-    return borders, hierarchy.totals(at_points, 0)
-
-
-def _geometric_mean(pairs: np.ndarray) -> np.ndarray:
-    return np.sqrt(pairs.prod(axis=1))
+def _part_worths(hierarchy: Hierarchy, links: Links, merges: np.ndarray, design: Design) -> np.ndarray:
+    """The evidence that each of some merges joined separate clusters, less the price of a cluster."""
+    necks = neck_narrowness(hierarchy, links, merges, design)
+    valleys = valley_depths(hierarchy, links, merges, design)
+    worths = design.neck_weight * necks + design.valley_weight * valleys - design.price
+    # Groups without any link between them are separate, even if they are too small to pass the tests.
+    is_linked = np.isin(merges, hierarchy.joining_merges(links.ends))
+    return np.where(is_linked, worths, np.maximum(worths, BARELY))

@@ -13,10 +13,13 @@ class Design(NamedTuple):
     smallest: int = 10  # rows in a cluster, in all but small samples
 
     # The number of clusters
-    price: float = 1.4  # of a cluster, in evidence
-    most_dimensions: float = 4.0  # beyond these, a radius says too little about the density
+    price: float = 1.45  # of a cluster, in evidence
+    neck_weight: float = 1.0
+    chance: float = 1.2  # points that chance may keep from the border of the smallest cluster
     inner_power: float = 3.0  # of a merge's smaller side, as its weight among a group's inner borders
-    empty_power: float = 2.0  # how much less likely chance is to empty a border than to thin it
+    most_dimensions: float = 4.0  # beyond these, a radius says too little about the density
+    valley_weight: float = 0.17
+    window: float = 1.4  # in median ways to the border
 
 
 DESIGN = Design()

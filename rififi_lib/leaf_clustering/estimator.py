@@ -25,8 +25,8 @@ class LeafClustering(ClusterMixin, TableEstimator):
     """Clusters of any shape, with their number given or found.
 
     In a sample of the table, each row is linked to its neighbours, the more strongly the more often a RIFIFI
-    forest leaves the two in one leaf. Groups merge along the strongest links, and stay apart if far less
-    passes between them than across either. Every row then joins the cluster of the sampled row nearest to
+    forest leaves the two in one leaf. Groups merge along the strongest links, and stay apart where a
+    narrow neck or a valley lies between them. Every row then joins the cluster of the sampled row nearest to
     it, so time and memory grow in line with the rows. The columns' units do not matter.
 
     Parameters

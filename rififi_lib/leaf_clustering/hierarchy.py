@@ -26,6 +26,10 @@ class Hierarchy(NamedTuple):
         _add_upward(self.children, totals)
         return totals
 
+    def starts(self) -> np.ndarray:
+        """Where each group begins, if the points are listed so that every group is one stretch."""
+        return _list_downward(self.children, self.sizes)
+
     def joining_merges(self, ends: np.ndarray) -> np.ndarray:
         """For pairs of different points, of shape (2, n_pairs), the merge that brought them together."""
         parents = np.empty(len(self.sizes), np.int64)
@@ -56,6 +60,16 @@ def _common_groups(parents: np.ndarray, firsts: np.ndarray, seconds: np.ndarray)
             a, b = parents[min(a, b)], max(a, b)
         common[pair] = a
     return common
+
+
+@kernel
+def _list_downward(children: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    starts = np.zeros_like(sizes)
+    for merge in range(len(children) - 1, -1, -1):
+        a, b = children[merge]
+        starts[a] = starts[len(children) + 1 + merge]
+        starts[b] = starts[a] + sizes[a]
+    return starts
 
 
 @kernel

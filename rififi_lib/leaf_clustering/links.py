@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from .._jit.threads import kernel
 from ..distances.nearest import Search
@@ -40,6 +41,12 @@ def closeness(links: Links) -> np.ndarray:
     """How close each end of a link is to the other: 1 for the nearest neighbour, 0 for none."""
     by_rank = np.exp(-np.arange(links.neighbours.shape[1]) / np.log(len(links.neighbours)))
     return np.append(by_rank, 0)[links.ranks]
+
+
+def both_ways(ends: np.ndarray, weights: np.ndarray, n_points: int) -> sparse.csr_array:
+    """The symmetric matrix of some links' weights."""
+    one_way = sparse.csr_array((weights, tuple(ends)), shape=(n_points, n_points))
+    return one_way + one_way.T
 
 
 def _find_neighbours(points: np.ndarray, k: int, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ from scipy import sparse
 from .._jit.threads import inlined, kernel
 from .design import Design
 from .hierarchy import Hierarchy
-from .links import Links, closeness
+from .links import Links, both_ways, closeness
 
 SMALL_FIRST = 1e100  # the factor on a merge that takes up a group too small to be a cluster
 
@@ -32,9 +32,7 @@ def strengths(points: np.ndarray, links: Links, design: Design) -> sparse.csr_ar
     previous = np.roll(everyone, 1)
     faint = 1e-20 / (1e-6 + np.square(points - points[previous]).sum(axis=1))
     ends = np.hstack([links.ends, [everyone, previous]])
-    weights = np.concatenate([strength, faint])
-    one_way = sparse.csr_array((weights, tuple(ends)), shape=(len(points), len(points)))
-    return one_way + one_way.T
+    return both_ways(ends, np.concatenate([strength, faint]), len(points))
 
 
 @inlined

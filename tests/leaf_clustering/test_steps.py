@@ -5,11 +5,13 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score as ari
 
-from rififi_lib.leaf_clustering.choosing_k import densities, evidence, merges_to_undo
+from rififi_lib.leaf_clustering.choosing_k import merges_to_undo
 from rififi_lib.leaf_clustering.design import DESIGN
 from rififi_lib.leaf_clustering.hierarchy import Hierarchy
-from rififi_lib.leaf_clustering.links import link
+from rififi_lib.leaf_clustering.links import both_ways, link
 from rififi_lib.leaf_clustering.merging import merge, strengths
+from rififi_lib.leaf_clustering.necks import densities, neck_narrowness
+from rififi_lib.leaf_clustering.valleys import valley_depths
 from rififi_lib.study.plain import clustering as plain
 
 
@@ -19,6 +21,10 @@ def steps(seed, n_points=120):
     points = rng.random((4, 2))[np.arange(n_points) % 4] + rng.normal(0, 0.06, (n_points, 2))
     links = link(points, DESIGN, rng, 1)
     return points, links, merge(points, links, DESIGN)
+
+
+def shares(links):
+    return both_ways(links.ends, links.shares, len(links.neighbours)).toarray()
 
 
 def members(hierarchy):
@@ -49,19 +55,23 @@ def test_the_merges_and_their_evidence_are_the_plain_ones(seed):
     assert set(members(hierarchy)) == set(groups)
 
     density = densities(links.distances, DESIGN)
-    close = plain.closeness(cdist(points, points))
-    flow = np.sqrt(close * close.T) * np.minimum.outer(density, density)
-    expected = [plain.evidence(groups[rows], flow, hierarchy.smallest) for rows in members(hierarchy)[-5:]]
-    np.testing.assert_allclose(evidence(hierarchy, links, np.arange(114, 119), DESIGN), expected, atol=1e-2)
+    distances = cdist(points, points)
+    close = plain.closeness(distances)
+    flow = np.sqrt(close * close.T) * shares(links) * np.minimum.outer(density, density)
+    lengths = np.where(close + close.T > 0, distances, np.inf)
+    last = [groups[rows] for rows in members(hierarchy)[-5:]]
+    tested = hierarchy, links, np.arange(114, 119), DESIGN
+    necks = [plain.neck(group, flow, hierarchy.smallest) for group in last]
+    np.testing.assert_allclose(neck_narrowness(*tested), necks, atol=1e-2)
+    np.testing.assert_allclose(valley_depths(*tested), [plain.valley(group, lengths) for group in last])
+    assert valley_depths(*tested).max() > 1
 
 
 def test_the_clusters_found_are_the_plain_ones():
     counts = set()
     for seed in range(8):
         points, links, hierarchy = steps(seed)
-        shares = np.zeros((len(points), len(points)))
-        shares[*links.ends] = links.shares
-        expected = plain.cluster(points, shares + shares.T, densities(links.distances, DESIGN))
+        expected = plain.cluster(points, shares(links), densities(links.distances, DESIGN))
         assert ari(expected, hierarchy.cut(merges_to_undo(hierarchy, links, DESIGN))) == 1
         counts.add(expected.max() + 1)
     assert len(counts) > 1

@@ -37,7 +37,10 @@ VARIANTS = {
     "small groups not first": Design(smallest=2),
     "no density": Design(most_dimensions=0),
     "inner borders weigh alike": Design(inner_power=0.0),
-    "an empty border is no surer": Design(empty_power=1),
+    "no allowance for chance": Design(chance=1e-3),
+    "no neck test": Design(neck_weight=0, price=0.4),  # one test alone needs a lower price
+    "no valley test": Design(valley_weight=0),
+    "window 1": Design(window=1.0),
     "price 1": Design(price=1),
     "price 2": Design(price=2),
 }

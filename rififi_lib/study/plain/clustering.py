@@ -1,8 +1,10 @@
 """`LeafClustering`'s merging and its rule for k, on full matrices: slow, short, and the tests' oracle."""
 
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 from scipy.stats import gmean
 
@@ -57,32 +59,49 @@ def inner_border(group: Group, flow: np.ndarray) -> float:
     return float(np.average([border(each, flow) for each in inside], weights=weights))
 
 
-def evidence(group: Group, flow: np.ndarray, smallest: int) -> float:
-    """How surely the group's two parts are separate clusters."""
+def neck(group: Group, flow: np.ndarray, smallest: int) -> float:
+    """By how much the flow between the group's two parts falls short of that inside them."""
     per_point = gmean([flow[part.rows].sum() / len(part.rows) for part in group.parts])
     expected = gmean([inner_border(part, flow) for part in group.parts]) / per_point
     observed = border(group, flow) / per_point
-    chance = (smallest / smaller_part(group)) ** (1 if observed else DESIGN.empty_power)
+    chance = DESIGN.chance * smallest / smaller_part(group)
     return np.sqrt(expected) * np.log(expected / (observed + chance))
 
 
-def best_cut(group: Group, worth: float, flow: np.ndarray, smallest: int) -> tuple[float, list[Group]]:
-    """The group whole, at its `worth`, or the best cuts of its parts, if those are worth more."""
-    if smaller_part(group) < smallest:
-        return worth, [group]
-    of_a_part = evidence(group, flow, smallest) - DESIGN.price
-    (worth_a, a), (worth_b, b) = (best_cut(part, of_a_part, flow, smallest) for part in group.parts)
-    return (worth_a + worth_b, a + b) if worth_a + worth_b > worth else (worth, [group])
+def valley(group: Group, lengths: np.ndarray) -> float:
+    """By how much the points at the border fall short of those further in. A missing link is infinite."""
+    ways = []
+    for ours, theirs in permutations(part.rows for part in group.parts):
+        first_step = lengths[np.ix_(ours, theirs)].min(axis=1) / 2
+        ways.append((shortest_path(lengths[np.ix_(ours, ours)]) + first_step).min(axis=1))
+    if np.isinf(ways[0]).all():
+        return np.sqrt(smaller_part(group))
+    width = DESIGN.window * min(np.median(each[np.isfinite(each)]) for each in ways)
+    at_border, inside = np.transpose([np.histogram(each, [0, width / 2, 1.5 * width])[0] for each in ways])
+    return max(np.sqrt(inside.min()) - np.sqrt(at_border.sum()), 0)
 
 
 def cluster(points: np.ndarray, shares: np.ndarray, density: np.ndarray) -> np.ndarray:
     """Each point's cluster, given the share of common leaves for every pair, and the density at each."""
-    close = closeness(cdist(points, points))
+    distances = cdist(points, points)
+    close = closeness(distances)
     mutual = np.sqrt(close * close.T)
     strength = (mutual + DESIGN.one_sided * (close + close.T)) * shares**2
-    flow = mutual * np.minimum.outer(density, density)
+    flow = mutual * shares * np.minimum.outer(density, density)
+    lengths = np.where(close + close.T > 0, distances, np.inf)
     smallest = min(DESIGN.smallest, int(np.sqrt(len(points)) / 2) + 1)
-    _, groups = best_cut(merge(strength + 1e-20, smallest), 0, flow, smallest)
+
+    def best_cut(group: Group, worth: float) -> tuple[float, list[Group]]:
+        """The group whole, at its `worth`, or the best cuts of its parts, if those are worth more."""
+        if smaller_part(group) < smallest:
+            return worth, [group]
+        evidence = neck(group, flow, smallest) + DESIGN.valley_weight * valley(group, lengths)
+        if not border(group, close + close.T):
+            evidence = max(evidence, DESIGN.price + 1e-9)
+        (worth_a, a), (worth_b, b) = (best_cut(part, evidence - DESIGN.price) for part in group.parts)
+        return (worth_a + worth_b, a + b) if worth_a + worth_b > worth else (worth, [group])
+
+    _, groups = best_cut(merge(strength + 1e-20, smallest), worth=0)
     labels = np.empty(len(points), int)
     for label, group in enumerate(groups):
         labels[group.rows] = label
