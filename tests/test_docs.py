@@ -68,13 +68,24 @@ def test_one_line_each_adds_a_detector_and_a_data_set(tmp_path, monkeypatch):
         path = tmp_path / "rififi_lib" / "study" / file
         path.write_text(re.sub(rf"(?m)^{table}: .*\n", rf"\g<0>    {line}", path.read_text("utf-8")), "utf-8")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    (command,) = commands(EXTENDING)
+    command = commands(EXTENDING)[-1]
     run(command, tmp_path)
     cells = nbformat.read(tmp_path / "output" / "notebooks" / "11_detection_auc.ipynb", 4).cells
     outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
     ours, theirs, *_, paired = (data["text/plain"] for data in outputs if "text/html" in data)
     assert all(name in ours and name not in theirs for name in ("HBOS", "pumps"))
     assert "HBOS" in paired
+
+
+def test_a_sweep_is_gathered_into_a_table_and_a_diagram(tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    shutil.copytree(NOTEBOOKS, tmp_path / "notebooks")
+    for command in commands(EXTENDING)[:-1]:
+        run(command, tmp_path)
+    run([sys.executable, "-c", *blocks(EXTENDING, "py")], tmp_path)
+    table = (tmp_path / "paper" / "table.tex").read_text("ascii")
+    assert all(text in table for text in ("= 0.025", "= 0.075", "IF", "cover"))
+    assert (tmp_path / "paper" / "diagram.pdf").exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

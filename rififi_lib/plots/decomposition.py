@@ -33,7 +33,8 @@ def _mark_outliers(points: np.ndarray, found: np.ndarray, ax: Axes, xlabel: str,
 
 def plot_auc_against_k(runs: pd.DataFrame, table: pd.DataFrame) -> list[Axes]:
     """A panel for each data set: each run's AUC, and the columns ours and published of `table`."""
-    names, colour = runs["dataset"].unique(), method_colour("IForest")
+    names = runs["dataset"].unique()
+    colour = method_colour("IForest")
     axes = new_panels([None] * len(names), n_columns=4, size=(2.3, 2.35))
     for ax, name in zip(axes, names, strict=True):
         own = runs[runs["dataset"] == name]

@@ -26,7 +26,8 @@ def plot_errors(errors: pd.DataFrame, tolerance: float, ax: Axes | None = None) 
 
 def plot_sensitivity(table5: pd.DataFrame, defaults: dict[str, pd.DataFrame], ax: Axes | None = None) -> Axes:
     """Least, mean and greatest AUC as in `beside_table5`, beside the runs of methods at their `defaults`."""
-    ax, names = axes_or_new(ax, 9, 4.6), table5.index.unique("dataset")
+    ax = axes_or_new(ax, 9, 4.6)
+    names = table5.index.unique("dataset")
     places = np.arange(len(names))
     ranges = {"published": ("published", method_colour("published")), "ours": ("over settings", GREY)}
     for shift, (whose, (column, colour)) in zip([-0.27, -0.09], ranges.items(), strict=True):
@@ -36,7 +37,8 @@ def plot_sensitivity(table5: pd.DataFrame, defaults: dict[str, pd.DataFrame], ax
         ax.errorbar(places + shift, mean, spread, fmt="D", c=colour, ms=3, capsize=2, lw=1, label=label)
     for shift, marker, (method, runs) in zip([0.09, 0.27], "os", defaults.items(), strict=True):
         aucs = runs.groupby("dataset")["auc"].agg(["mean", "std"]).reindex(names)
-        colour, label = method_colour(method), f"{method} at its defaults: mean ± sd"
+        colour = method_colour(method)
+        label = f"{method} at its defaults: mean ± sd"
         ax.errorbar(places + shift, aucs["mean"], aucs["std"], fmt=marker, c=colour, ms=3.5, label=label)
     ax.set_xticks(places, names, rotation=30, ha="right", rotation_mode="anchor")
     ax.vlines(places[1:] - 0.5, 0, 1, GREY, lw=0.3, transform=ax.get_xaxis_transform())

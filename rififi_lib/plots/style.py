@@ -24,6 +24,8 @@ _METHODS = {
     "SCiForest": PINK,
     "FCF": SKY,
     "COF": GREEN,
+    "draw again": ORANGE,  # the IF of scikit-learn
+    "stop, no c(n)": VERMILION,
     "ContextualDetector": BLACK,
     "LeafClustering": VERMILION,
     "Genie": BLUE,

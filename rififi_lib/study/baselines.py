@@ -36,7 +36,8 @@ class Method:
 
     def build(self, seed: int, **changes: Any) -> Any:
         """An unfitted detector."""
-        detector_class, settings = resolve_name(self.path), self.settings | changes
+        detector_class = resolve_name(self.path)
+        settings = self.settings | changes
         if self.package == "isotree":  # it seeds tree t with seed + t, so near seeds would share trees
             return detector_class(**settings, random_seed=1 + seed * settings["ntrees"])
         if "random_state" in signature(detector_class).parameters:

@@ -9,7 +9,8 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from inspect import signature
 from pathlib import Path
 
 import numpy as np
@@ -146,6 +147,15 @@ def _from_manifest(pattern: str, prefix: str, suite: str) -> dict[str, Source]:
     return {name: downloaded(files[name], suite) for name in sorted(files)}
 
 
+def _stand_in(name: str, recipe: Callable[..., synthetic.Labelled], *suites: str) -> dict[str, Source]:
+    """An entry for a stand-in, and one such as "D4/looser" for each variant that its recipe allows."""
+    sources = {name: generated(recipe, *suites)}
+    for variant, factors in synthetic.VARIANTS.items():
+        if factors.keys() <= signature(recipe).parameters.keys():
+            sources[f"{name}/{variant}"] = generated(partial(recipe, **factors))
+    return sources
+
+
 DATASETS: dict[str, Source] = {
     "annthyroid": downloaded("adbench/2_annthyroid.npz", "rififi"),
     "arrhythmia": downloaded("odds/arrhythmia.mat", "rififi"),
@@ -168,14 +178,14 @@ DATASETS: dict[str, Source] = {
     "satimage": downloaded("decomposition/SatImage.csv", "decomposition"),
     "aloi": downloaded("adbench/1_ALOI.npz", "decomposition"),
     "ecoli": bundled("ecoli.csv", "decomposition"),
-    "D1": generated(synthetic.d1, "synthetic"),
-    "D2": generated(synthetic.d2, "synthetic"),
-    "D3": generated(synthetic.d3, "synthetic"),
-    "D4": generated(synthetic.d4, "synthetic"),
-    "D5": generated(synthetic.d5, "synthetic"),
-    "toy": generated(synthetic.toy),
-    "hidden_outliers": generated(synthetic.hidden_outliers),
-    "local_anomalies": generated(synthetic.local_anomalies),
+    **_stand_in("D1", synthetic.d1, "synthetic"),
+    **_stand_in("D2", synthetic.d2, "synthetic"),
+    **_stand_in("D3", synthetic.d3, "synthetic"),
+    **_stand_in("D4", synthetic.d4, "synthetic"),
+    **_stand_in("D5", synthetic.d5, "synthetic"),
+    **_stand_in("toy", synthetic.toy),
+    **_stand_in("hidden_outliers", synthetic.hidden_outliers),
+    **_stand_in("local_anomalies", synthetic.local_anomalies),
     "probe/small": Source(lambda seed: _probe_table(n_rows=60, n_columns=3)),
     "probe/large": Source(lambda seed: _probe_table(n_rows=600, n_columns=8)),
     **_from_manifest(r"adbench/\d+_(.+)\.npz", "adbench/", "detection"),
@@ -197,6 +207,11 @@ def suite(name: str) -> list[str]:
     if name not in known:
         raise ValueError(f"Unknown suite {name!r}. Choose from: {', '.join(known)}.")
     return [dataset for dataset, source in DATASETS.items() if name in source.suites]
+
+
+def with_variants(*stand_ins: str) -> list[str]:
+    """The names of some stand-ins, and of their variants."""
+    return [name for name in DATASETS if name.partition("/")[0] in stand_ins]
 
 
 def set_aside(name: str) -> list[str]:

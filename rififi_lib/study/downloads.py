@@ -33,7 +33,9 @@ def fetch(file: str) -> Path:
 
     A cache that holds a sound copy is not written to, so it may be read-only.
     """
-    url, checksum, folder = MANIFEST[file]["url"], MANIFEST[file]["sha256"], cache_folder()
+    url = MANIFEST[file]["url"]
+    checksum = MANIFEST[file]["sha256"]
+    folder = cache_folder()
     cache = pooch.Pooch(folder, base_url="", registry={file: checksum}, urls={file: url})
     try:
         return Path(cache.fetch(file))

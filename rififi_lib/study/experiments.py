@@ -61,7 +61,8 @@ class Experiment:
             raise ValueError(f"{self.name} has no setting {unknown}. Its settings are {list(self.grid)}.")
         grid = {**self.grid, **{name: value for name, value in changes.items() if value is not None}}
         combinations = itertools.product(*map(_as_list, grid.values()))
-        return [cell for values in combinations if self.only(cell := dict(zip(grid, values, strict=True)))]
+        cells = (dict(zip(grid, values, strict=True)) for values in combinations)
+        return list(filter(self.only, cells))
 
     def run(self, **changes: Any) -> pd.DataFrame:
         """The tidy table, whose `source` column says which rows were recomputed and which were stored.
@@ -119,7 +120,8 @@ class Experiment:
 
     def outdated(self, wanted: Iterable[Family]) -> set[Family]:
         """Those of the `wanted` families whose probes no longer give what was stored."""
-        families, stored = self.families(), results.read_probes(self.name)
+        families = self.families()
+        stored = results.read_probes(self.name)
 
         @cache
         def holds(family: Family) -> bool | None:
@@ -203,7 +205,9 @@ class Experiment:
             print(f"{self.name}: {len(reasons)} of {len(keyed)} runs are left out. They need {needed}.")
         # With every run left out, the columns remain, so that a notebook shows an empty table and goes on.
         measures = [name for rows in itertools.islice(stored.values(), 1) for name in rows[0]]
-        return pd.DataFrame(table, columns=None if table else [*self.grid, *measures, "source"])
+        runs = pd.DataFrame(table, columns=None if table else [*self.grid, *measures, "source"])
+        runs.attrs["left out"] = len(reasons)
+        return runs
 
     def _outdated_keys(
         self, cells: dict[Key, Cell], fresh: dict[Key, list[Row]], stored: dict[Key, list[Row]]

@@ -77,6 +77,12 @@ def show(table: pd.DataFrame | pd.Series, *runs: pd.DataFrame, name: str | None 
         say(f"<small>{provenance(*runs)}</small>")
 
 
+def save(table: pd.DataFrame, name: str) -> None:
+    """With an output folder, save a table that the notebook shows in another form."""
+    if folder := _output_folder():
+        save_table(table, folder / "tables" / name)
+
+
 def provenance(*runs: pd.DataFrame) -> str:
     """Which rows of some experiments' tables were recomputed just now, in a sentence."""
     rows = pd.concat([run.filter(["dataset", "method", "source"]) for run in runs])

@@ -39,7 +39,8 @@ def _plain(value: Any) -> Any:
 
 def read(name: str, settings: list[str]) -> dict[Key, list[Row]]:
     """The stored rows of each cell; none if the experiment was not stored with these very settings."""
-    path, key_columns = FOLDER / f"{name}.csv", [*settings, "digest"]
+    path = FOLDER / f"{name}.csv"
+    key_columns = [*settings, "digest"]
     if not path.exists():
         return {}
     table = pd.read_csv(path, dtype=dict.fromkeys(key_columns, str), keep_default_na=False, na_values=[""])

@@ -6,10 +6,9 @@ import pytest
 
 from rififi_lib.study import results
 from rififi_lib.study.datasets import DATASETS, load
-from rififi_lib.study.detection import rififi_auc
+from rififi_lib.study.detection import beside_table3, rififi_auc
 from rififi_lib.study.experiments import all_experiments
 from rififi_lib.study.probes import agree
-from rififi_lib.study.rififi_paper.tables import beside_table3
 
 EXPERIMENTS = {each.name: each for each in all_experiments()}
 

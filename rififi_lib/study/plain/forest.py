@@ -1,21 +1,22 @@
 """Forests of plain-Python trees, and with them the four readings of the RIFIFI paper's Algorithm 2."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.metrics import roc_auc_score
 
 from ..datasets import load, suite
+from ..detection.protocol import classic_depth, rows_to_score
 from ..experiments import experiment
 from ..results import Results
 from .grower import Cut, Leaf, Rule, grow, our_rule
 
 Tree = Cut | Leaf
 Reading = Callable[[np.ndarray, np.ndarray, float, float], Rule]  # from all rows, the subsample, α and η
-
-MOST_SCORED = 3000  # of the regular rows, and of the anomalies: an AUC does not depend on their ratio
 
 READINGS: dict[str, Reading] = {
     "subsample's range": lambda X, rows, margin, eta: our_rule(rows, margin, eta),
@@ -60,6 +61,34 @@ def plain_scores(forest: list[Tree], X: np.ndarray) -> np.ndarray:
     return scores / len(forest)
 
 
+class PlainForest(OutlierMixin, BaseEstimator):
+    """A forest of plain trees as a scikit-learn detector, so that a rule of your own can join Table 3.
+
+    `rule_for` makes a tree's `Rule` from its subsample. `grower` is `grow`, or your changed copy of it.
+    """
+
+    offset_ = -0.9  # minus the paper's cut-off
+
+    def __init__(
+        self,
+        rule_for: Callable[[np.ndarray], Rule] = our_rule,
+        grower: Callable[..., Tree] = grow,
+        random_state: int = 0,
+    ) -> None:
+        self.rule_for = rule_for
+        self.grower = grower
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: None = None) -> Self:
+        grower = partial(self.grower, depth_left=classic_depth(len(X)))
+        self.trees_ = plain_forest(np.asarray(X), self.rule_for, self.random_state, grower)
+        return self
+
+    def score_samples(self, X: np.ndarray) -> np.ndarray:
+        """Lower for anomalies, as scikit-learn expects."""
+        return -plain_scores(self.trees_, np.asarray(X))
+
+
 def node_boxes(tree: Tree, X: np.ndarray) -> pd.DataFrame:
     """A row for each node, parents first, with the corners of its box in a frame a little wider than `X`."""
 
@@ -87,9 +116,9 @@ def node_boxes(tree: Tree, X: np.ndarray) -> pd.DataFrame:
 def reading_auc(dataset: str, reading: str, seed: int) -> Results:
     data = load(dataset)
     extremes = np.array([data.X.min(axis=0), data.X.max(axis=0)])  # all that a reading needs of all rows
-    forest = plain_forest(data.X, lambda rows: READINGS[reading](extremes, rows, 0.05, 0.5), seed)
-    order = np.random.default_rng(seed).permutation(len(data.y))
-    scored = np.concatenate([order[data.y[order] == label][:MOST_SCORED] for label in (0, 1)])
+    model = PlainForest(lambda rows: READINGS[reading](extremes, rows, 0.05, 0.5), random_state=seed)
+    forest = model.fit(data.X).trees_
+    scored = rows_to_score(data.y, seed)
     kinds = [leaf.kind for tree in forest for leaf, _ in descend(tree, extremes) if leaf.size > 1]
     return {
         "auc": roc_auc_score(data.y[scored], plain_scores(forest, data.X[scored])),

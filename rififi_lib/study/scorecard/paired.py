@@ -16,7 +16,8 @@ def paired_differences(means: pd.DataFrame, ours: str) -> pd.DataFrame:
 
 
 def _test(differences: np.ndarray) -> dict[str, float]:
-    n_sets, mean = len(differences), differences.mean() if len(differences) else np.nan
+    n_sets = len(differences)
+    mean = differences.mean() if n_sets else np.nan
     half_width = stats.t.ppf(0.975, n_sets - 1) * stats.sem(differences) if n_sets > 1 else np.nan
     return {
         "difference": mean,

@@ -1,6 +1,6 @@
-"""The rule by which a published result counts as reproduced. It was fixed before any run."""
+"""The rule by which a published result counts as reproduced."""
 
-from typing import NamedTuple
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,21 +10,17 @@ PERCENT_TOLERANCE = 5.0
 COUNT_SHARE = 0.15
 VERDICTS = ("reproduced", "inconclusive", "differs")
 
-
-class Claim(NamedTuple):
-    """One line of the scorecard."""
-
-    item: str  # "Table 3", "Fig. 2" or "Headline"
-    claim: str
-    published: str
-    ours: str
-    verdict: str  # one of VERDICTS, or on stand-in data "same direction" or "opposite"
-    notebook: str  # its number
-
-    @classmethod
-    def of_table(cls, item: str, claim: str, verdicts: ArrayLike, noun: str, notebook: str) -> "Claim":
-        """The line of a table, from the verdicts on its cells."""
-        return cls(item, claim, f"{np.size(verdicts)} {noun}", tally(verdicts), worst(verdicts), notebook)
+RULE = {
+    "reproduced": f"Our mean is within tolerance: {AUC_TOLERANCE} for an AUC, {PERCENT_TOLERANCE:g} points "
+    f"for another percentage, {COUNT_SHARE:.0%} for a count. Of a ranking or a figure, what the paper says "
+    "holds for most seeds",
+    "inconclusive": "Not that close, but the published value lies within the range of our seeds",
+    "differs": "Neither. A table takes the verdict of its worst cell",
+    "same direction": "The data were never published. On every one of our stand-ins, the paper's comparison "
+    "holds in most of ten draws",
+    "depends on the stand-in": "It holds on some stand-ins, and not on others",
+    "opposite": "It holds on none",
+}
 
 
 def judge(published: float | None, ours: ArrayLike, tolerance: float) -> str:
@@ -53,3 +49,10 @@ def for_most_seeds(holds: ArrayLike, stand_in: bool = False) -> str:
     if np.mean(np.asarray(holds, dtype=bool)) > 0.5:
         return "same direction" if stand_in else "reproduced"
     return "opposite" if stand_in else "differs"
+
+
+def over_stand_ins(holds: Collection[bool]) -> str:
+    """The verdict on a comparison, given whether it holds on each stand-in."""
+    if all(holds):
+        return "same direction"
+    return "depends on the stand-in" if any(holds) else "opposite"

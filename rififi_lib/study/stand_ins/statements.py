@@ -1,4 +1,4 @@
-"""What the RIFIFI paper concludes from its generated data, as statements to check on each of our draws."""
+"""What the papers conclude from their generated data, as statements to check on each of our draws."""
 
 import pandas as pd
 
@@ -6,11 +6,15 @@ from ..scorecard.verdicts import AUC_TOLERANCE, for_most_seeds
 
 Statements = dict[str, pd.DataFrame]  # whether each holds: a row for each draw, a column for each data set
 
+FLAT = ["D1", "D2", "D3", "D4"]
+RODS = ["D5"]
+
 
 def by_draw(runs: pd.DataFrame, measure: str, forest: str | None = None) -> pd.DataFrame:
     """One measure on the redrawn data: a row for each draw, a column for each data set."""
     runs = runs[runs["forest"] == forest] if forest else runs
-    return runs[runs["redrawn"] == 1].pivot(index="seed", columns="dataset", values=measure)
+    runs = runs[runs["redrawn"] == 1] if "redrawn" in runs else runs  # the sketches are always redrawn
+    return runs.pivot(index="seed", columns="dataset", values=measure)
 
 
 def over_if(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -18,23 +22,44 @@ def over_if(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     return by_draw(runs, measure, "RIFIFI") - by_draw(runs, measure, "IF")
 
 
+def toy_statements(runs: pd.DataFrame) -> Statements:
+    """What the RIFIFI paper shows in Fig. 1, and in Fig. 2."""
+    return {
+        "the four anomalies rank first": by_draw(runs, "ranked_first", "RIFIFI") == 1,
+        "RIFIFI parts fewer pairs of a cluster than IF": over_if(runs, "parted") < 0,
+    }
+
+
+def local_statements(runs: pd.DataFrame) -> Statements:
+    """What it shows in Fig. 4."""
+    gain = over_if(runs.rename(columns={"method": "forest"}), "local")
+    return {"local anomalies score higher than with IF": gain > 0}
+
+
+def sketch_statements(runs: pd.DataFrame) -> Statements:
+    """What the decomposition paper shows in its Fig. 1."""
+    is_whole = runs["n_clusters"] == 1
+    gain = by_draw(runs[~is_whole], "true_positives") - by_draw(runs[is_whole], "true_positives")
+    return {"more outliers are found in groups": gain > 0}
+
+
 def leaf_statements(runs: pd.DataFrame) -> dict[str, Statements]:
-    """What the paper concludes from each of Tables 7, 8 and 9."""
-    limited, deeper = (by_draw(runs, "depth_limit", forest) for forest in ("RIFIFI", "deeper"))
-    flat, rods = "^D[1-4]$", "^D5$"
+    """What the RIFIFI paper concludes from each of Tables 7, 8 and 9."""
+    limited = by_draw(runs, "depth_limit", "RIFIFI")
+    deeper = by_draw(runs, "depth_limit", "deeper")
     return {
         "Table 7": {
             "leaves are larger than IF's": over_if(runs, "size") > 0,
             "trees are shallower": over_if(runs, "depth") < 0,
         },
         "Table 8": {
-            "most leaves are dense": limited.filter(regex=flat) < 50,
-            "most leaves stop at the depth limit": limited.filter(regex=rods) > 50,
-            "fewer stop at a limit of 15": (deeper < limited).filter(regex=rods),
+            "most leaves are dense": limited.filter(FLAT) < 50,
+            "most leaves stop at the depth limit": limited.filter(RODS) > 50,
+            "fewer stop at a limit of 15": (deeper < limited).filter(RODS),
         },
         "Table 9": {
-            "leaves are wider than IF's": over_if(runs, "within").filter(regex=flat) > 0,
-            "leaves are narrower than IF's": over_if(runs, "within").filter(regex=rods) < 0,
+            "leaves are wider than IF's": over_if(runs, "within").filter(FLAT) > 0,
+            "leaves are narrower than IF's": over_if(runs, "within").filter(RODS) < 0,
             "leaves lie farther apart": over_if(runs, "between") > 0,
         },
     }
@@ -42,7 +67,8 @@ def leaf_statements(runs: pd.DataFrame) -> dict[str, Statements]:
 
 def pair_statements(runs: pd.DataFrame) -> Statements:
     """What the paper sees in Fig. 7, on the sets that it names."""
-    near, far = by_draw(runs, "near_but_apart"), by_draw(runs, "far_but_together")
+    near = by_draw(runs, "near_but_apart")
+    far = by_draw(runs, "far_but_together")
     beyond_round = far.gt(far.filter(["D1", "D2"]).max(axis=1).fillna(0), axis=0)
     return {
         "some near pairs are separable": near.filter(["D2", "D3"]) > 0,

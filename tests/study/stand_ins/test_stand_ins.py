@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 from rififi_lib.study.datasets import load
+from rififi_lib.study.scorecard.on_stand_ins import on_stand_ins
 from rififi_lib.study.stand_ins import measure_leaves, partitions, published_forest
-from rififi_lib.study.stand_ins.statements import by_draw, directions
+from rififi_lib.study.stand_ins.statements import by_draw
+from rififi_lib.study.stand_ins.variants import draws_that_hold
 
 
 def test_leaves_are_measured_without_the_isolated_rows():
@@ -28,9 +31,31 @@ def test_both_partitions_set_the_same_rows_aside():
     assert set(found["euclidean"]) == set(found["inseparability"]) == {-1, 0, 1, 2}
 
 
-def test_a_verdict_needs_most_of_the_redrawn_data():
-    gains = {("D1", 0): [-1] * 4, ("D1", 1): [1, 1, 1, -1], ("D2", 0): [1] * 4, ("D2", 1): [1, 1, -1, -1]}
-    rows = [(*key, seed, gain) for key, own in gains.items() for seed, gain in enumerate(own)]
-    runs = pd.DataFrame(rows, columns=["dataset", "redrawn", "seed", "gain"])
-    table = directions({"gains": by_draw(runs, "gain") > 0})
-    assert table.to_numpy().tolist() == [["3 of 4", "same direction"], ["2 of 4", "opposite"]]
+@pytest.mark.parametrize(
+    ("first", "looser", "verdict"),
+    [
+        (3, 4, "same direction"),
+        (3, 2, "depends on the stand-in"),
+        (2, 3, "depends on the stand-in"),
+        (2, 0, "opposite"),
+    ],
+)
+def test_a_verdict_needs_most_draws_of_every_stand_in(first, looser, verdict):
+    n_holding = {"D5": first, "D5/tighter": first, "D5/looser": looser}
+    rows = [(name, 1, seed, seed < n) for name, n in n_holding.items() for seed in range(4)]
+    rows += [("D5", 0, seed, False) for seed in range(4)]  # the draw that tables show does not count
+    runs = pd.DataFrame(rows, columns=["dataset", "redrawn", "seed", "holds"])
+    shares = draws_that_hold(lambda each: {"it holds": by_draw(each, "holds")}, runs)
+    assert shares.iloc[0].to_dict() == {
+        "as first drawn": first / 4,
+        "tighter": first / 4,
+        "looser": looser / 4,
+    }
+    assert on_stand_ins("", "", shares).verdict == verdict
+
+
+def test_a_variant_changes_its_one_factor():
+    first, looser, farther = (load(name) for name in ("D1", "D1/looser", "D1/farther anomalies"))
+    np.testing.assert_allclose(looser.X[:250], 2 * first.X[:250])
+    np.testing.assert_array_equal(farther.X[:500], first.X[:500])
+    assert cdist(farther.X[500:], first.X[:500]).min() > cdist(first.X[500:], first.X[:500]).min()

@@ -1,11 +1,36 @@
-"""The RIFIFI paper's tables, from the runs of `detection` and `stand_ins`, beside the published."""
+"""Tables 3 and 5, and Fig. 5: the AUC of five forests, and RIFIFI's over its settings."""
 
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
-from ..baselines import DETECTORS
-from ..datasets import published
-from ..scorecard.side_by_side import beside, plus_minus
+from ..baselines import DETECTORS, compared_in
+from ..datasets import load, published, suite
+from ..experiments import experiment
+from ..results import Results
+from ..scorecard.side_by_side import beside
 from ..scorecard.verdicts import AUC_TOLERANCE, judge
+from .protocol import SEEDS, published_scores
+
+BASELINES = [method for method in compared_in("rififi") if method != "RIFIFI"]
+
+
+@experiment("11", dataset=suite("rififi"), method=BASELINES, seed=SEEDS)
+def baseline_auc(dataset: str, method: str, seed: int) -> Results:
+    data = load(dataset)
+    return {"auc": roc_auc_score(data.y, DETECTORS[method].scores(data.X, seed))}
+
+
+@experiment(
+    "11",
+    dataset=suite("rififi"),
+    method="RIFIFI",
+    margin=[0.025, 0.05, 0.075],
+    density_threshold=[0.5, 1.0],
+    seed=SEEDS,
+)
+def rififi_auc(dataset: str, method: str, seed: int, **settings: float) -> Results:
+    data = load(dataset)
+    return {"auc": roc_auc_score(data.y, published_scores(data.X, seed, **settings))}
 
 
 def beside_table3(runs: pd.DataFrame) -> pd.DataFrame:
@@ -24,7 +49,8 @@ def by_method(values: pd.Series) -> pd.DataFrame:
 
 def beside_table5(runs: pd.DataFrame) -> pd.DataFrame:
     """For each data set, the least, mean and greatest of the settings' mean AUCs, beside the published."""
-    theirs, rows = published("rififi_table05_sensitivity").set_index("dataset"), []
+    theirs = published("rififi_table05_sensitivity").set_index("dataset")
+    rows = []
     for name, own in runs.groupby("dataset", sort=False):
         aucs = own.pivot(index="seed", columns=["margin", "density_threshold"], values="auc")
         by_seed = {
@@ -36,19 +62,6 @@ def beside_table5(runs: pd.DataFrame) -> pd.DataFrame:
             given = theirs[f"auc_{statistic}"].get(name)
             verdict = judge(given, ours, AUC_TOLERANCE)
             rows.append((name, statistic, ours.mean(), own["auc"].agg(statistic), given, verdict))
-    columns = ["dataset", "statistic", "over settings", "over runs", "published", "verdict"]
-    return (
-        pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[2:5], float)).set_index(columns[:2])
-    )
-
-
-def ours_and_published(runs: pd.DataFrame, measure: str, theirs: pd.DataFrame, digits: int) -> pd.DataFrame:
-    """Mean ± sd on the first draw beside `theirs`, whose columns are dataset, forest, mean and sd."""
-    ours = runs[runs["redrawn"] == 0].groupby(["dataset", "forest"])[measure]
-    theirs = theirs.set_axis(["dataset", "forest", "mean", "sd"], axis=1).set_index(["dataset", "forest"])
-    sides = {
-        "ours": plus_minus(ours.mean(), ours.std(), digits),
-        "published": plus_minus(theirs["mean"], theirs["sd"], digits),
-    }
-    table = pd.DataFrame(sides).dropna(subset="ours").fillna("")
-    return table.unstack("forest").swaplevel(axis=1).sort_index(axis=1).rename_axis(columns=[None, None])
+    numbers = ["over settings", "over runs", "published"]
+    table = pd.DataFrame(rows, columns=["dataset", "statistic", *numbers, "verdict"])
+    return table.astype(dict.fromkeys(numbers, float)).set_index(["dataset", "statistic"])

@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from ..baselines import DETECTORS
 from ..experiments import experiment
 from ..results import Results
-from .draws import DEFAULTS, FORESTS, GRID, draw
+from .draws import DEFAULTS, FORESTS, GRID, draw, is_needed, is_variant
 
 
 @experiment(
@@ -13,8 +13,8 @@ from .draws import DEFAULTS, FORESTS, GRID, draw
     **GRID,
     **DEFAULTS,
     detectors=FORESTS,
-    only=lambda cell: cell["dataset"] != "D5",  # it has no anomalies
-    quick=lambda cell: cell["seed"] == 0,
+    only=lambda cell: is_needed(cell) and not cell["dataset"].startswith("D5"),  # D5 has no anomalies
+    quick=lambda cell: cell["seed"] == 0 and not is_variant(cell),
 )
 def stand_in_auc(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
     data = draw(dataset, redrawn, seed)

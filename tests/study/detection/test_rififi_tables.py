@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from rififi_lib.study.rififi_paper.tables import beside_table5
+from rififi_lib.study.detection import beside_table5
 from rififi_lib.study.scorecard.side_by_side import beside_table2
 
 

@@ -13,7 +13,7 @@ from ...trees.layout import DEPTH_LIMIT
 from ...trees.route import leaf_router
 from ..experiments import experiment
 from ..results import Results, Row
-from .draws import DEFAULTS, FORESTS, GRID, draw, published_forest
+from .draws import DEFAULTS, FORESTS, GRID, draw, is_needed, is_variant, published_forest
 
 
 def measure_leaves(
@@ -33,7 +33,8 @@ def measure_leaves(
     nodes = np.take_along_axis(leaves.T, subsamples, axis=1) + trees.start[:-1, None]
     has_company = trees.size[nodes] > 1
     kept, leaf = np.unique(nodes[has_company], return_inverse=True)
-    rows, size = X[subsamples[has_company]], trees.size[kept]
+    rows = X[subsamples[has_company]]
+    size = trees.size[kept]
     centres = np.column_stack([np.bincount(leaf, column) / size for column in rows.T])
     centres_by_tree = np.split(centres, np.searchsorted(kept, trees.start[1:-1]))
     return {
@@ -46,7 +47,7 @@ def measure_leaves(
     }
 
 
-@experiment("14", **GRID, **DEFAULTS)
+@experiment("14", **GRID, **DEFAULTS, only=is_needed, quick=lambda cell: not is_variant(cell))
 def leaf_statistics(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
     X = draw(dataset, redrawn, seed).X
     variants: dict[str, Any] = {
@@ -62,7 +63,9 @@ def scaled_pairs(X: np.ndarray, forest: RIFIFI) -> tuple[np.ndarray, np.ndarray]
     return minmax_scale(squareform(forest.fit(X).inseparability(X), checks=False)), minmax_scale(pdist(X))
 
 
-@experiment("14", **GRID | {"redrawn": 1}, **DEFAULTS, detectors=FORESTS)
+@experiment(
+    "14", **GRID | {"redrawn": 1}, **DEFAULTS, detectors=FORESTS, quick=lambda cell: not is_variant(cell)
+)
 def surprising_pairs(dataset: str, redrawn: int, seed: int, **settings: float) -> Results:
     index, distance = scaled_pairs(draw(dataset, redrawn, seed).X, published_forest(seed, **settings))
     return {
