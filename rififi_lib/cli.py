@@ -9,12 +9,12 @@ import yaml
 
 def _reproduce(args: argparse.Namespace) -> None:
     from .study.reproduce import reproduce
-    from .study.scorecard.lines import as_text, scorecard
+    from .study.scorecard.lines import as_text
 
     parameters = {name: yaml.safe_load(value) for name, value in args.parameters}
     page = reproduce(args.notebooks, args.out, parameters, args.full, args.refresh, args.recompute)
     if page.name == "index.html":  # the overview ran
-        _print(as_text(scorecard()))
+        _print(as_text(args.out / "tables" / "scorecard.csv"))
     _print(f"Open {page}")
 
 

@@ -13,17 +13,18 @@ def plot_critical_difference(ranks: pd.Series, p_values: pd.DataFrame, ax: Axes 
     from scikit_posthocs import critical_difference_diagram  # here, because it imports statsmodels
 
     ax = axes_or_new(ax, 6, 1.1 + 0.16 * len(ranks))
-    critical_difference_diagram(
+    artists = critical_difference_diagram(
         ranks,
         p_values,
         ax=ax,
         label_fmt_left="{label} ({rank:.2f}) ",
         label_fmt_right=" ({rank:.2f}) {label}",
-        label_props={"color": BLACK},
         elbow_props={"linewidth": 1},
         crossbar_props={"linewidth": 3},
         color_palette={method: method_colour(method) for method in ranks.index},
     )
+    for label in artists["labels"]:
+        label.set_color(BLACK)
     ax.set_xticks(range(1, len(ranks) + 1))
     ax.set_xlabel("mean rank (1 is best)")
     ax.xaxis.set_label_position("top")

@@ -23,7 +23,15 @@ def baseline_top_rows(dataset: str, method: str, seed: int) -> Results:
     return _top_rows(DETECTORS[method].scores(load(dataset).X, seed, **settings))
 
 
-@experiment("12", dataset="wood", method="RIFIFI", margin=0.05, density_threshold=0.5, seed=range(1000))
+@experiment(
+    "12",
+    dataset="wood",
+    method="RIFIFI",
+    margin=0.05,
+    density_threshold=0.5,
+    seed=range(1000),
+    quick=lambda cell: cell["seed"] < 100,
+)
 def rififi_top_rows(dataset: str, method: str, seed: int, **settings: float) -> Results:
     return _top_rows(published_scores(load(dataset).X, seed, **settings))
 

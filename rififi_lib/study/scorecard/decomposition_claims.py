@@ -142,8 +142,8 @@ CLAIMS = [
         "Outliers found by six detectors, without and after decomposition",
         _true_positives,
         "22#decomposition_table05_true_positives",
-        cause="[Likely slips](23#each-row-its-own-neighbour): a pair of counts printed twice, and a "
-        "lost digit",
+        cause="[Likely slips](23#each-row-its-own-neighbour): a repeated pair, a lost digit, and a count "
+        "that the paper's Table 3 contradicts",
         changed="bc",
         panel="Decomposition, Table 5: counts",
     ),

@@ -1,6 +1,7 @@
 """Every claim of both papers with its verdict, computed from the stored results."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 
@@ -60,7 +61,7 @@ def summary(card: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_links(card: pd.DataFrame) -> pd.DataFrame:
-    """The scorecard for a file or a terminal."""
+    """The scorecard for a file."""
     causes = card["cause"].str.replace(r"\[(.+?)\]\(.+?\)", r"\1", regex=True)
     return card.assign(cause=causes, notebook=card["shown at"].str[:2]).drop(columns="shown at")
 
@@ -77,8 +78,9 @@ def as_markdown(card: pd.DataFrame) -> str:
     return re.sub(r"\]\((\d\d)#", lambda link: f"]({files[link[1]]}#", table)
 
 
-def as_text(card: pd.DataFrame) -> str:
-    """The lines for a terminal."""
+def as_text(saved: Path) -> str:
+    """The lines for a terminal, from the CSV file that the overview saved."""
+    card = pd.read_csv(saved)
     lines = []
     for paper, own in card.groupby("paper", sort=False):
         lines += ["", f"{paper} paper"]

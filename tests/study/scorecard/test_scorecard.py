@@ -8,6 +8,7 @@ import nbformat
 import pytest
 
 from rififi_lib.study import results
+from rififi_lib.study.exports import save_csv
 from rififi_lib.study.paths import NOTEBOOKS, ROOT
 from rififi_lib.study.scorecard import lines
 from rififi_lib.study.scorecard.claim import CHANGES
@@ -37,7 +38,12 @@ def test_every_line_is_complete_and_all_but_the_reproduced_have_a_cause(card):
     assert not re.search(r"\bnan\b", as_markdown(card))
     assert all(card.loc[card["verdict"] != "reproduced", "cause"])
     assert set("".join(card["changed"])) == set(CHANGES)
-    assert all(claim in as_text(without_links(card)) for claim in card["claim"])
+
+
+def test_the_saved_scorecard_has_every_line_for_the_terminal(card, tmp_path):
+    saved = save_csv(without_links(card), tmp_path / "scorecard")
+    assert "](" not in saved.read_text("utf-8")
+    assert all(claim in as_text(saved) for claim in card["claim"])
 
 
 def test_every_link_leads_to_a_table_figure_or_heading(card):
