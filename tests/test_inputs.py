@@ -10,11 +10,11 @@ import pytest
 from scipy import sparse, stats
 from sklearn.utils.estimator_checks import check_estimator
 
-from rififi_lib import RIFIFI, ContextualDetector, LeafClustering
+from rififi_lib import RIFIFI, ContextualDetector, LeafClustering, ValueChecker
 from rififi_lib._jit.memory import flatten
 from rififi_lib.tables.rows import _count_unusable
 
-DETECTORS = [RIFIFI, ContextualDetector]
+DETECTORS = [RIFIFI, ContextualDetector, ValueChecker]
 ESTIMATORS = [*DETECTORS, LeafClustering]
 
 detectors = pytest.mark.parametrize("kind", DETECTORS)

@@ -10,7 +10,7 @@ from .spelling import COMMONER, likely_spelling
 from .tails import CERTAIN
 
 MOST_LEVELS = 2000  # in all columns together; a column's rarer categories share one level
-PAIR_BONUS = 1.3  # chance understates how odd a pair is that never occurs
+PAIR_WEIGHT = 2.5  # a pair that chance would give to 20 rows, and that only one has, scores about 3
 
 
 class Categories(NamedTuple):
@@ -22,29 +22,29 @@ class Categories(NamedTuple):
     starts: np.ndarray  # (n_columns + 1,) each column's first level
     together: np.ndarray  # (n_levels, n_levels) the sampled rows that have both
 
-    def levels(self, codes: np.ndarray) -> np.ndarray:
-        """From codes of shape (n_columns, n_rows) to levels of shape (1 + n_columns, n_rows)."""
-        gap = np.diff(self.starts)[:, None] - 1
-        levels = np.zeros((1 + len(codes), codes.shape[1]), np.int64)
-        levels[1:] = self.starts[:-1, None] + np.fmin(np.minimum(codes, gap - 1), gap)
-        return levels
-
     def scores(self, levels: np.ndarray) -> np.ndarray:
         """How much rarer than by chance each value's rarest pairing is; shape (n_columns, n_rows)."""
         ratios = np.ones((len(levels) - 1, levels.shape[1]))
         _rarest_pairs(self.together, levels[1:], self.starts[1:] - 1, ratios)
-        scores = np.log10(ratios)
-        return scores + np.minimum(3 * scores, PAIR_BONUS)
+        return PAIR_WEIGHT * np.log10(ratios)
 
-    def affinities(self, column: int, levels: np.ndarray) -> np.ndarray:
-        """The log-likelihood of each common category of a column, given each row's other levels."""
-        common = slice(self.starts[column], self.starts[column + 1] - 2)
+    def affinities(self, levels: np.ndarray) -> np.ndarray:
+        """The log-likelihood of each level, given each row's other columns; shape (n_rows, n_levels)."""
         counts = self.together[0]
-        given = np.log((self.together[:, common] + counts[:, None] / counts[0] + 1e-9) / (counts[common] + 1))
-        total = np.log(counts[common] + 1)
-        for other in np.delete(levels, [0, 1 + column], axis=0):
-            total = total + given[other]
+        total = np.tile(np.log(counts + 1), (levels.shape[1], 1))
+        for column, given in enumerate(levels[1:]):
+            chances = (self.together[given] + (counts[given, None] + 1) / counts[0]) / (counts + 1)
+            chances[:, self.starts[column] : self.starts[column + 1]] = 1
+            total += np.log(chances)
         return total
+
+
+def to_levels(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """From codes of shape (n_columns, n_rows) to levels of shape (1 + n_columns, n_rows)."""
+    gap = np.diff(starts)[:, None] - 1
+    levels = np.zeros((1 + len(codes), codes.shape[1]), np.int64)
+    levels[1:] = starts[:-1, None] + np.fmin(np.minimum(codes, gap - 1), gap)
+    return levels
 
 
 @kernel

@@ -16,8 +16,9 @@ from ..tables.rows import Rows
 from ..tables.unknown_codes import learn_unknown_codes
 from .blame import N_CANDIDATES, assign_blame
 from .categories import MOST_LEVELS
-from .findings import Finding, Inquiry
-from .model import learn_model
+from .findings import Finding, describe
+from .inquiry import Inquiry
+from .learning import learn_model
 from .reading import Reader, read_block
 from .tails import CERTAIN, DIGITS
 
@@ -26,7 +27,8 @@ MOST_COLUMNS = 1000  # scoring a row takes time in proportion to their square
 FEWEST_SAMPLED = 5000
 SAMPLED_VALUES = 2**17
 ROWS_PER_WEIGHT = 20  # the sample grows with the columns and categories, so that each is fitted well
-BLOCK_VALUES = 2**15
+BLOCK_VALUES = 2**15  # so that a block's views stay in the cache
+BLOCK_LEVELS = 2**21  # guessing a category weighs every level for every row
 
 
 class ValueChecker(Detector):
@@ -122,7 +124,9 @@ class ValueChecker(Detector):
         return Reader(self.encoding_, self.unknown_codes_, self.calendar_)
 
     def _block_size(self, n_copies: int = 1) -> int:
-        return max(64, BLOCK_VALUES // len(self.encoding_.features) // n_copies)
+        by_features = BLOCK_VALUES // len(self.encoding_.features)
+        by_levels = BLOCK_LEVELS // len(self.model_.categories.together)
+        return max(64, min(by_features, by_levels) // n_copies)
 
     def _judge(self, rows: Rows, start: int, stop: int, with_blame: bool = False) -> np.ndarray:
         """Scores of shape (n_rows, n_features). Blame only moves a row's worst score to another column."""
@@ -165,17 +169,17 @@ class ValueChecker(Detector):
     def _suspects(self, rows: Rows) -> pd.DataFrame:
         flagged = np.flatnonzero(self._score(rows) > -self.offset_)
 
-        def inquire(start: int, stop: int) -> list[Finding]:
+        def examine(start: int, stop: int) -> list[Finding]:
             some = flagged[start:stop]
-            inquiry = Inquiry(self.model_, self._reader, rows.subset(some), -self.offset_)
-            return [finding._replace(row=some[finding.row]) for finding in inquiry.findings()]
+            cases = Inquiry(self.model_, self._reader, rows.subset(some), -self.offset_).cases()
+            return [describe(case, int(some[case.row])) for case in cases]
 
         parts = (
-            map_blocks(inquire, len(flagged), self._block_size(N_CANDIDATES), self.n_jobs)
+            map_blocks(examine, len(flagged), self._block_size(N_CANDIDATES), self.n_jobs)
             if len(flagged)
             else []
         )
-        findings = sorted(chain.from_iterable(parts), key=lambda finding: finding.row)
+        findings = list(chain.from_iterable(parts))
         table = pd.DataFrame(findings, columns=Finding._fields)
         table = table if findings else table.astype({"row": np.int64, "score": float})
         if rows.index is not None:
@@ -192,7 +196,8 @@ class ValueChecker(Detector):
 
         is_frame = hasattr(X, "columns")
         partitions = X.to_delayed() if is_frame else X.rechunk({1: -1}).to_delayed().ravel()
-        lengths, tables = zip(*dask.compute(*map(dask.delayed(examine), partitions)), strict=True)
+        lengths, found = zip(*dask.compute(*map(dask.delayed(examine), partitions)), strict=True)
+        tables = list(found)
         if not is_frame:
             starts = np.cumsum([0, *lengths])
             tables = [

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..tables.rows import LARGEST_VALUE
+from .forms import snap
 from .model import Model
 
 
@@ -21,13 +22,13 @@ def expect(model: Model, values: np.ndarray) -> Expectation:
     """A range that holds 99 right values in 100: the narrowest of the views that the value fails in."""
     verdict = model.judge(values)
     numbers = values[model.is_number]
-    reach = verdict.widths * (model.tails.usual + model.tails.step)
+    reach = verdict.widths * model.tails.reach
     ends = np.stack([model.views.restore(verdict.predictions + side * reach) for side in (0, -1, 1)])
     ends = ends.clip(-LARGEST_VALUE, LARGEST_VALUE)
     _, low, high = ends
     view = np.lexsort([high - low, (low <= numbers) & (numbers <= high)], axis=0)[0]
     ends = np.take_along_axis(ends, view[None, None], axis=1)[:, 0]
-    ends = np.where(model.forms.off_step > 0, model.forms.snap(ends), ends)
+    ends = np.where(model.forms.off_step > 0, snap(ends, model.forms.origin, model.forms.step), ends)
     ends[np.abs(ends) < 1e-9 * model.forms.step] = 0  # steps of 0.01 do not add up exactly
     ends = np.where(model.forms.negative > 0, np.maximum(ends, 0), ends)
     result = np.full((4, *values.shape), np.nan)

@@ -6,15 +6,10 @@ import numpy as np
 from scipy import linalg, sparse
 
 from .._jit.threads import kernel
-from .tails import ROUNDING
-from .views import column_quantiles
 
 GROUP_RIDGE = 1  # over a level's rows: a rare one's effect is drawn towards none, and a common one's is exact
 LEAST_RIDGE = 1e-6
 FARTHEST_FITTED = 1e3  # in standard deviations; keeps the covariance invertible
-FARTHEST_SIGN = 4  # in standard deviations; a wrong value must not excuse its neighbours without limit
-SPREAD_RIDGE = 0.01  # of the rows
-SPREAD_FLOOR = 0.3  # of the mean miss; without it, the logarithm would dwell on misses near zero
 
 
 def indicators(levels: np.ndarray, n_levels: int) -> sparse.csr_array:
@@ -111,53 +106,3 @@ def learn_relations(
     covariance = (fitted @ fitted.mT - explained) / kept.sum()
     ridge = LEAST_RIDGE + (n_numbers / n_rows) ** 2  # a wide table has relations by chance
     return Relations(effects, np.linalg.inv(covariance + ridge * np.eye(n_numbers)))
-
-
-class Spreads(NamedTuple):
-    """How the size of each column's misses depends on the rest of the row, on a logarithmic scale."""
-
-    effects: np.ndarray  # (n_levels, 3 * n_numbers)
-    weights: np.ndarray  # (3 * n_numbers, 2 * n_numbers) 0 for a column's own signs
-
-    def factors(self, centred: np.ndarray, groups: sparse.csr_array) -> np.ndarray:
-        logarithms = self.weights @ _signs(centred)
-        logarithms += (groups @ self.effects).T
-        return np.exp(logarithms, out=logarithms).reshape(3, *centred.shape)
-
-
-def _signs(centred: np.ndarray) -> np.ndarray:
-    """What may tell of a wide miss: how high each number is, and how far from its middle."""
-    clipped = centred.clip(-FARTHEST_SIGN, FARTHEST_SIGN)
-    return np.vstack([clipped, np.abs(clipped)])
-
-
-def learn_spreads(
-    centred: np.ndarray, groups: sparse.csr_array, together: np.ndarray, sizes: np.ndarray
-) -> Spreads:
-    """Regress the logarithm of each size, which is NaN at a gap, on the other columns."""
-    n_numbers, n_rows = centred.shape
-    signs = _signs(centred)
-    targets = _centred_logarithms(sizes).reshape(-1, n_rows)
-    sums = groups.T @ np.vstack([signs, targets]).T
-    sign_effects, target_effects = np.hsplit(solve_groups(together, sums), [len(signs)])
-    sign_sums = sums[:, : len(signs)].T
-    ridge = (SPREAD_RIDGE * n_rows + len(signs)) * np.eye(len(signs))
-    inverse = np.linalg.inv(signs @ signs.T - sign_sums @ sign_effects + ridge)
-    weights = (targets @ signs.T - (sign_sums @ target_effects).T) @ inverse
-
-    # Dropping a column's own two signs from its regression needs no new inverse, only a 2 x 2 one.
-    own = np.tile(np.arange(2 * n_numbers).reshape(2, -1).T, (3, 1))
-    corner = inverse[own[:, :, None], own[:, None, :]]
-    excess = np.linalg.solve(corner, np.take_along_axis(weights, own, axis=1)[..., None])
-    weights -= (excess * inverse[own]).sum(axis=1)
-    return Spreads(target_effects - sign_effects @ weights.T, weights)
-
-
-def _centred_logarithms(sizes: np.ndarray) -> np.ndarray:
-    gaps = np.isnan(sizes)
-    ladder = column_quantiles(sizes, *np.linspace(0.02, 0.98, 25))  # stands for the sizes, less errors
-    floor = SPREAD_FLOOR * ladder.mean(axis=0) + ROUNDING
-    logarithms = np.log(sizes + floor)
-    logarithms -= np.log(ladder + floor).mean(axis=0)
-    logarithms[gaps] = 0
-    return logarithms

@@ -22,6 +22,19 @@ class Tails(NamedTuple):
     step: np.ndarray  # from there to one in a hundred
     shape: np.ndarray  # how much longer each further step is: by a factor of 10 ** shape
 
+    @property
+    def reach(self) -> np.ndarray:
+        """The size that one miss in a hundred passes."""
+        return self.usual + self.step
+
+    def reaching(self, multiple: np.ndarray) -> "Tails":
+        """With a reach of at least so many usual misses."""
+        return self._replace(step=np.maximum(self.step, (multiple - 1) * self.usual))
+
+    def widening(self, added: np.ndarray) -> np.ndarray:
+        """By what factor misses grow with the variance that gaps add. A usual miss is about two deviations."""
+        return np.sqrt(1 + added * (2 / self.usual) ** 2)
+
     def scores(self, sizes: np.ndarray, handicaps: np.ndarray | float = 0) -> np.ndarray:
         """Minus log10 of the share of misses that are at least as large, in the view where it is least."""
         beyond = np.maximum(sizes, self.usual)

@@ -7,7 +7,8 @@ import numpy as np
 from ..distances.scaling import FARTHEST, quantiles
 
 PLAIN, LOGARITHMIC, CENTRED = range(3)
-EDGE = 0.01  # of a column's values, at either end, may be errors
+RUNGS = np.linspace(0, 1, 201)  # a ladder of these quantiles stands for a column
+INNER = slice(2, -2)  # without the hundredth at either end, which may be errors
 SMALL = 0.02  # the quantile of a small value
 
 
@@ -33,10 +34,9 @@ class Views(NamedTuple):
         seen /= self.sd
         return seen
 
-    def slopes(self, numbers: np.ndarray) -> np.ndarray:
+    def slopes(self, ladder: np.ndarray) -> np.ndarray:
         """How many of a column's own units one of each view's typically is; shape (3, n_numbers, 1)."""
-        ladder = column_quantiles(numbers, *np.linspace(0.05, 0.95, 10))[..., 0].T
-        slopes = self.sd * np.hypot(self.unit, ladder - self.centre)
+        slopes = self.sd * np.hypot(self.unit, ladder[:, INNER] - self.centre)
         slopes[PLAIN] = (self.sd * self.unit)[PLAIN]
         return np.exp(np.log(slopes).mean(axis=2, keepdims=True))
 
@@ -50,7 +50,8 @@ class Views(NamedTuple):
 
 def column_quantiles(values: np.ndarray, *shares: float) -> np.ndarray:
     """Along the last axis, which is kept. Gaps aside, and 0 where there is nothing else."""
-    return np.nan_to_num(np.moveaxis(quantiles(values.T, *shares).T, -1, 0)[..., None])
+    found = quantiles(values.T, *shares).T
+    return np.moveaxis(np.where(np.isnan(found), 0, found), -1, 0)[..., None]
 
 
 def typical_size(values: np.ndarray, share: float = 0.5) -> np.ndarray:
@@ -58,21 +59,25 @@ def typical_size(values: np.ndarray, share: float = 0.5) -> np.ndarray:
     return column_quantiles(np.abs(np.where(values == 0, np.nan, values)), share)[0]
 
 
-def learn_views(numbers: np.ndarray) -> Views:
-    """Choose each column's scales, from a sample of shape (n_numbers, n_rows)."""
-    ladder = column_quantiles(numbers, *np.linspace(EDGE, 1 - EDGE, 49))  # the column without its errors
-    lowest, median, highest = ladder[[0, len(ladder) // 2, -1]]
-    spread = typical_size(numbers - median)
+def make_ladder(numbers: np.ndarray) -> np.ndarray:
+    """From shape (n_numbers, n_rows) to (n_numbers, n_rungs)."""
+    return column_quantiles(numbers, *RUNGS.tolist())[..., 0].T
+
+
+def learn_views(ladder: np.ndarray) -> Views:
+    """Choose each column's scales."""
+    inner = ladder[:, INNER]
+    lowest, median, highest = column_quantiles(inner, 0, 0.5, 1)
+    spread = typical_size(ladder - median)
     spread = np.where(spread > 0, spread, np.where(median != 0, np.abs(median), 1))
 
     # arcsinh is a logarithm above its unit and a line below. The more skewed a column, the lower the unit.
-    small, middling = typical_size(numbers, SMALL), typical_size(numbers)
     skew = np.divide(median, highest, out=np.ones_like(median), where=lowest > 0)
-    log_unit = np.where(lowest < 0, middling, small * skew**2)
+    log_unit = np.where(lowest < 0, typical_size(ladder), typical_size(ladder, SMALL) * skew**2)
 
     centre = np.stack([median, np.zeros_like(median), median])
     unit = np.stack([spread, np.where(log_unit > 0, log_unit, spread), spread])
-    bent = Views(centre, unit, np.zeros_like(unit), np.ones_like(unit)).see(ladder[..., 0].T)
+    bent = Views(centre, unit, np.zeros_like(unit), np.ones_like(unit)).see(inner)
     varies = np.ptp(bent, axis=2, keepdims=True) > 0
     sd = np.where(varies, bent.std(axis=2, keepdims=True), 1)
     return Views(centre, unit, bent.mean(axis=2, keepdims=True), sd)

@@ -1,0 +1,101 @@
+"""From a sample of a table, errors and all, to its model."""
+
+import numpy as np
+
+from ..distances.scaling import FARTHEST
+from ..tables.features import Feature
+from .categories import Categories, count_together, number_levels, rarities, to_levels
+from .forms import learn_forms
+from .model import Model
+from .regression import indicators, learn_relations
+from .spreads import learn_spreads
+from .tails import Tails, learn_tails
+from .views import CENTRED, Views, learn_views, make_ladder, typical_size
+
+FEWEST_SHARING = 10  # rows
+DROPPED = (0.005, 0.015)  # the shares of the rows that the first and the second fit leave out
+
+
+def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Model:
+    """Fit a sample of shape (n_features, n_sampled), from a table of `n_rows` rows."""
+    kinds = np.array([feature.kind for feature in features])
+    is_number = kinds != "category"
+    numbers = values[is_number]
+    gaps = np.isnan(numbers)
+    ladder = make_ladder(numbers)
+    views = learn_views(ladder)
+    least_step = np.where(gaps.all(axis=1, keepdims=True), FARTHEST, _least_step(ladder, views))
+    own_tails = learn_tails(np.abs(views.see(ladder)), least_step)
+    shared = _farthest_shared(ladder, views, numbers.shape[1]) / own_tails.usual
+    own_tails = own_tails.reaching(shared)
+    seen = views.see(numbers)
+    np.copyto(seen, 0, where=gaps)
+
+    named = [feature for feature in features if feature.kind == "category"]
+    starts = number_levels(named)
+    levels = to_levels(values[~is_number], starts)
+    together = count_together(levels, starts[-1])
+    groups = indicators(levels, starts[-1])
+
+    # The first fit leaves out the rows with the farthest values, and the second those with the largest misses.
+    filled = seen
+    sizes = np.abs(seen)
+    tails = own_tails
+    for share in DROPPED:
+        kept = _most_regular(sizes, tails, 1 - share)
+        dropped = count_together(levels.compress(~kept, axis=1), starts[-1])
+        relations = learn_relations(filled, groups, together - dropped, kept)
+        misses, added = relations.misses(seen, groups, gaps)
+        sizes = np.abs(misses)
+        np.copyto(sizes, np.nan, where=gaps)
+        tails = learn_tails(sizes, least_step)
+        if gaps.any():
+            filled = seen - misses * gaps
+            sizes /= tails.widening(added)
+
+    spreads = learn_spreads(filled[CENTRED], groups, together, sizes, tails)
+    sizes /= spreads.factors(filled[CENTRED], groups)
+    n_weights = len(numbers) + np.count_nonzero(together[0])
+    sizes /= max(1 - n_weights / len(kept), 0.1)  # fitted rows miss by less than new ones will
+    tails = learn_tails(sizes, least_step).reaching(shared)
+    return Model(
+        is_number=is_number,
+        views=views,
+        forms=learn_forms(numbers, ladder, kinds[is_number] == "datetime"),
+        categories=Categories(starts, together),
+        rarities=[rarities(feature, n_rows) for feature in named],
+        relations=relations,
+        spreads=spreads,
+        own_tails=own_tails,
+        tails=tails,
+        handicaps=_handicaps(tails, views.slopes(ladder)),
+    )
+
+
+def _most_regular(sizes: np.ndarray, tails: Tails, share: float) -> np.ndarray:
+    """Which rows make up that share. Equal rows stay or go together."""
+    worst = np.fmax.reduce(tails.scores(sizes), initial=0).round(6)
+    last = int(np.ceil(share * (len(worst) - 1)))
+    return worst <= np.partition(worst, last)[last]
+
+
+def _least_step(ladder: np.ndarray, views: Views) -> np.ndarray:
+    """In a column that is mostly 0, or is only 0 or 1, the usual other value is no large miss."""
+    size = typical_size(ladder)
+    is_zero = ladder == 0
+    is_sparse = is_zero.mean(axis=1) > 0.5
+    is_flag = is_zero.any(axis=1) & (is_zero | (ladder == size)).all(axis=1)
+    return (views.see(size) - views.see(np.zeros_like(size))) * (is_sparse | is_flag)[:, None]
+
+
+def _farthest_shared(ladder: np.ndarray, views: Views, n_rows: int) -> np.ndarray:
+    """How far out the values lie that many rows share. Such a value, a postal code say, is no outlier."""
+    apart = max(1, FEWEST_SHARING * ladder.shape[1] // n_rows)
+    is_shared = ladder[:, apart:] == ladder[:, :-apart]
+    return np.abs(views.see(ladder[:, apart:])).max(axis=2, keepdims=True, where=is_shared, initial=0)
+
+
+def _handicaps(tails: Tails, slopes: np.ndarray) -> np.ndarray:
+    """A view whose misses are ten times those of the column's best view must find ten times rarer ones."""
+    reaches = np.log10(slopes * tails.reach)
+    return reaches - reaches.min(axis=0)
