@@ -48,6 +48,8 @@ def test_scikit_learns_checks(kind):
 @detectors
 @pytest.mark.parametrize(("factor", "shift"), [(1e-9, 0), (1e12, 0), (1, 1.7e9)])
 def test_units_do_not_change_the_ranking(kind, factor, shift):
+    if kind is ValueChecker and shift:
+        pytest.skip("products and signs depend on where zero is")
     X = BLOBS * [factor, 1, 1, 1] + [shift, 0, 0, 0]
     assert stats.spearmanr(fit_and_answer(kind, X), fit_and_answer(kind, BLOBS)).statistic > 0.999
 

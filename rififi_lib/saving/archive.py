@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..base import Detector, TableEstimator
-from . import clustering, columns, context, forest
+from . import clustering, columns, context, forest, values
 from .staging import staging_folder
 
 FORMAT_VERSION = 3
@@ -17,7 +17,7 @@ FORMAT_VERSION = 3
 # A module for each estimator. It lists the CLASSES that a file may name, the estimator first, can `check` a
 # loaded model, and has MIGRATIONS: by class name, functions of an earlier format's fields and version that
 # give today's fields, or a finished object.
-KINDS: list[Any] = [forest, clustering, context]
+KINDS: list[Any] = [forest, clustering, context, values]
 CHECKS = {kind.CLASSES[0]: kind.check for kind in KINDS}
 CLASSES = {each.__name__: each for kind in [columns, *KINDS] for each in kind.CLASSES}
 MIGRATIONS = {name: migrate for kind in [columns, *KINDS] for name, migrate in kind.MIGRATIONS.items()}

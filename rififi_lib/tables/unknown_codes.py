@@ -64,7 +64,7 @@ def learn_unknown_codes(sample: np.ndarray, features: list[Feature]) -> UnknownC
         present = ordered[column, ~np.isnan(ordered[column])]
         others = present[~np.isin(present, candidates)]
         for value in candidates:
-            count = np.count_nonzero(present == value)
+            count = int(np.count_nonzero(present == value))
             if count >= fewest and _lies_apart(value, count, others):
                 columns.append(column)
                 values.append(value)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from .model import Model, Verdict
-from .tails import DIGITS
+from .tails import DIGITS, IN_RANGE
 
-N_CANDIDATES = 4
+N_CANDIDATES = 5
 MOST_BLAMED = 4  # values in one row
 JUST_BELOW = 0.999
 HEAD_START = 0.2  # of a candidate's own score; it decides where two are as good
@@ -18,50 +18,77 @@ def assign_blame(
 
     The blamed value gets its row's score. The others are scored anew without it, and may be blamed in turn.
     """
-    values = values.copy()
+    sound = values.copy()
     scores = verdict.scores.copy()
-    is_open = ~np.isnan(values)
+    is_blamed = np.zeros(values.shape, bool)
     rows = np.arange(values.shape[1])
     for turn in range(MOST_BLAMED):
-        worst = np.where(is_open[:, rows], scores[:, rows], 0).max(axis=0)
+        worst = np.where(is_blamed, 0, scores)[:, rows].max(axis=0)
         is_flagged = worst.round(DIGITS) > cutoff
         if not is_flagged.any():
             break
         rows, worst = rows[is_flagged], worst[is_flagged]
         verdict = Verdict(*(part[..., is_flagged] for part in verdict))
-        columns, values[:, rows], verdict = _blame_one(
-            model, values[:, rows], verdict, is_open[:, rows], cutoff
+        columns, sound[:, rows], verdict = _blame_one(
+            model, sound[:, rows], verdict, is_blamed[:, rows], cutoff
         )
         ceiling = JUST_BELOW * (worst if turn + 1 < MOST_BLAMED else cutoff)
-        scores[:, rows] = np.where(is_open[:, rows], np.minimum(verdict.scores, ceiling), scores[:, rows])
+        scores[:, rows] = np.where(is_blamed[:, rows], scores[:, rows], np.minimum(verdict.scores, ceiling))
         scores[columns, rows] = worst
-        is_open[columns, rows] = False
-    return scores, values
+        is_blamed[columns, rows] = True
+    _acquit(model, values, sound, scores, is_blamed, cutoff)
+    return scores, sound
 
 
 def _blame_one(
-    model: Model, values: np.ndarray, verdict: Verdict, is_open: np.ndarray, cutoff: float
+    model: Model, values: np.ndarray, verdict: Verdict, is_blamed: np.ndarray, cutoff: float
 ) -> tuple[np.ndarray, np.ndarray, Verdict]:
     """For each row: the column whose absence leaves least to explain, the row without it, and its verdict."""
     rows = np.arange(values.shape[1])
-    # Wrong values may agree with each other, as three zeros do. Those that are odd alone go first.
-    is_plain = is_open & (np.minimum(verdict.alone, verdict.scores) > cutoff)
-    is_open = np.where(is_plain.any(axis=0), is_plain, is_open)
     stand_ins = np.full(values.shape, np.nan)
     stand_ins[~model.is_number] = model.likeliest_categories(values)
     # A wrong category may show only in the numbers that follow from it.
-    is_doubted = ~model.is_number[:, None] & (stand_ins != values)
+    is_doubted = ~model.is_number[:, None] & (stand_ins != values) & ~np.isnan(values)
+    is_open = ~is_blamed & (is_doubted | (verdict.scores >= min(IN_RANGE, JUST_BELOW * cutoff)))
+    # Wrong values may agree with each other, as three zeros do. Those that are odd alone go first.
+    is_plain = is_open & (np.minimum(verdict.alone, verdict.scores) > cutoff)
+    is_open = np.where(is_plain.any(axis=0), is_plain, is_open)
     suspicion = verdict.scores + verdict.alone + is_doubted * verdict.scores.max(axis=0)
-    candidates = np.argsort(np.where(is_open, -suspicion.round(DIGITS), np.inf), axis=0, kind="stable")[
-        :N_CANDIDATES
-    ]
+    ranks = np.argsort(np.where(is_open, -suspicion.round(DIGITS), np.inf), axis=0, kind="stable").argsort(
+        axis=0
+    )
 
-    trials = np.repeat(values[:, None], len(candidates), axis=1)
-    trials[candidates, np.arange(len(candidates))[:, None], rows] = stand_ins[candidates, rows]
-    trials = trials.reshape(len(values), -1)
+    columns, owners = np.nonzero(is_open & (ranks < N_CANDIDATES))
+    tries = np.arange(len(owners))
+    trials = values[:, owners]
+    trials[columns, tries] = stand_ins[columns, owners]
     after = model.judge(trials)
-    left = (after.scores + after.alone).sum(axis=0).reshape(candidates.shape)
-    left -= HEAD_START * verdict.scores[candidates, rows]
-    best = np.where(is_open[candidates, rows], left.round(DIGITS), np.inf).argmin(axis=0)
-    chosen = best * len(rows) + rows
-    return candidates[best, rows], trials[:, chosen], Verdict(*(part[..., chosen] for part in after))
+    left = (after.scores + after.alone).sum(axis=0) - HEAD_START * verdict.scores[columns, owners]
+    order = np.lexsort([left.round(DIGITS), owners])
+    best = order[np.searchsorted(owners[order], rows)]
+    return columns[best], trials[:, best], Verdict(*(part[..., best] for part in after))
+
+
+def _acquit(
+    model: Model,
+    values: np.ndarray,
+    sound: np.ndarray,
+    scores: np.ndarray,
+    is_blamed: np.ndarray,
+    cutoff: float,
+) -> None:
+    """Put back a value that fits once the others blamed are gone, if any of those does not."""
+    columns, owners = np.nonzero(is_blamed & (is_blamed.sum(axis=0) > 1))
+    if not len(owners):
+        return
+    tries = np.arange(len(owners))
+    trials = sound[:, owners]
+    trials[columns, tries] = values[columns, owners]
+    own = model.judge(trials).scores[columns, tries]
+    fits = own < min(IN_RANGE, cutoff)
+    fits &= np.isin(owners, owners[~fits])
+    columns, owners = columns[fits], owners[fits]
+    worst = scores.max(axis=0)
+    sound[columns, owners] = values[columns, owners]
+    scores[columns, owners] = own[fits]
+    scores[scores.argmax(axis=0), np.arange(len(worst))] = worst

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._jit.threads import kernel
 from ..tables.features import Feature
-from .spelling import COMMONER, likely_spelling
+from .spelling import MOST_SHARE, likely_spelling
 from .tails import CERTAIN
 
 MOST_LEVELS = 2000  # in all columns together; a column's rarer categories share one level
@@ -85,7 +85,7 @@ def rarities(feature: Feature, n_rows: int) -> np.ndarray:
     It is minus log10 of the share of the rows whose category is at least as rare.
     """
     shares = feature.shares.copy()
-    rare = np.flatnonzero(shares * COMMONER <= shares[0])
+    rare = np.flatnonzero(shares <= MOST_SHARE)
     misspelt = [
         code for code in rare if likely_spelling(feature.categories[code], feature, shares[code]) >= 0
     ]

@@ -1,5 +1,6 @@
 """`ValueChecker`: which value is wrong, and what it should have been."""
 
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -28,7 +29,7 @@ FEWEST_SAMPLED = 5000
 SAMPLED_VALUES = 2**17
 ROWS_PER_WEIGHT = 20  # the sample grows with the columns and categories, so that each is fitted well
 BLOCK_VALUES = 2**15  # so that a block's views stay in the cache
-BLOCK_LEVELS = 2**21  # guessing a category weighs every level for every row
+BLOCK_LEVELS = 2**21  # blame weighs every level for every row
 
 
 class ValueChecker(Detector):
@@ -102,7 +103,8 @@ class ValueChecker(Detector):
         self.unknown_codes_ = learn_unknown_codes(sample, features)
         self.unknown_codes_.warn(features)
         self.calendar_ = learn_calendar(self.unknown_codes_.hide(sample), self.encoding_)
-        self.model_ = learn_model(self._reader.values(sample), self._reader.columns, len(rows))
+        reader = Reader(self.encoding_, self.unknown_codes_, self.calendar_)
+        self.model_ = learn_model(reader.values(sample), reader.columns, len(rows))
         if self.contamination == "auto":
             self.offset_ = -float(np.log10(ROWS_PER_FALSE_ALARM * len(features)))
         else:
@@ -121,7 +123,7 @@ class ValueChecker(Detector):
 
     @property
     def _reader(self) -> Reader:
-        return Reader(self.encoding_, self.unknown_codes_, self.calendar_)
+        return Reader(self.encoding_, self.unknown_codes_, self.calendar_, self.model_)
 
     def _block_size(self, n_copies: int = 1) -> int:
         by_features = BLOCK_VALUES // len(self.encoding_.features)
@@ -159,7 +161,7 @@ class ValueChecker(Detector):
         flagged = np.flatnonzero(scores.max(axis=1) > -self.offset_)
 
         def blame_block(start: int, stop: int) -> None:
-            some = rows.subset(flagged[start:stop])
+            some = replace(rows, index=None).subset(flagged[start:stop])
             scores[flagged[start:stop]] = self._judge(some, 0, len(some), with_blame=True).round(DIGITS)
 
         if len(flagged):

@@ -19,14 +19,18 @@ class Expectation(NamedTuple):
 
 
 def expect(model: Model, values: np.ndarray) -> Expectation:
-    """A range that holds 99 right values in 100: the narrowest of the views that the value fails in."""
+    """A range that holds 99 right values in 100: from the best of the views that the value fails in."""
     verdict = model.judge(values)
     numbers = values[model.is_number]
     reach = verdict.widths * model.tails.reach
     ends = np.stack([model.views.restore(verdict.predictions + side * reach) for side in (0, -1, 1)])
     ends = ends.clip(-LARGEST_VALUE, LARGEST_VALUE)
+    for earlier, later in model.forms.orders:
+        ends[:, :, later] = np.fmax(ends[:, :, later], numbers[earlier])
     _, low, high = ends
-    view = np.lexsort([high - low, (low <= numbers) & (numbers <= high)], axis=0)[0]
+    view = np.where((low <= numbers) & (numbers <= high), model.handicaps + 1e6, model.handicaps).argmin(
+        axis=0
+    )
     ends = np.take_along_axis(ends, view[None, None], axis=1)[:, 0]
     ends = np.where(model.forms.off_step > 0, snap(ends, model.forms.origin, model.forms.step), ends)
     ends[np.abs(ends) < 1e-9 * model.forms.step] = 0  # steps of 0.01 do not add up exactly

@@ -74,7 +74,7 @@ def _origin_and_step(column: np.ndarray) -> tuple[float, float]:
     """The commonest value, and the step between neighbouring values."""
     distinct, counts = np.unique(column[~np.isnan(column)], return_counts=True)
     if len(distinct) < 2:
-        return 0, 1
+        return 0.0, 1.0
     # Errors lie between the steps, and rare values skip some: trust the shorter gaps between common values.
     steps = np.diff(distinct)
     votes = np.repeat(steps, np.minimum(counts[1:], counts[:-1]))

@@ -14,6 +14,7 @@ from .swaps import find_swaps
 from .tails import CERTAIN, DIGITS
 from .witnesses import strongest, witnesses_of_number
 
+LONGEST = 1e12  # seconds; pandas holds no much longer duration
 
 
 class Inquiry:
@@ -32,12 +33,14 @@ class Inquiry:
         scores, self.sound = assign_blame(model, self.values, self.verdict, cutoff)
         scores[: self.block.shape[1]][is_odd.T] = CERTAIN
         self.scores = scores.round(DIGITS)
-        self.places, self.columns = np.nonzero(self.scores.T > cutoff)
+        self.places, self.columns = np.nonzero(cutoff < self.scores.T)
 
     def cases(self) -> list[Case]:
         columns, places = self.columns, self.places
         first_scores = self.verdict.scores[:, places]
-        partners = find_swaps(self.model, self.values[:, places], first_scores, columns, self.kinds, self.cutoff)
+        partners = find_swaps(
+            self.model, self.values[:, places], first_scores, columns, self.kinds, self.cutoff
+        )
         numbers, views = self._numbers(partners)
         names = [feature.name for feature in self.features]
         sources = self.reader.sources[columns].tolist()
@@ -47,7 +50,10 @@ class Inquiry:
             "row": places.tolist(),
             "column": [names[source] for source in sources],
             "feature": [self.features[column] for column in columns.tolist()],
-            "cell": [self.rows.cell(*at) if is_unread else None for *at, is_unread in zip(places, sources, self._is_unread(), strict=True)],
+            "cell": [
+                self.rows.cell(*at) if is_unread else None
+                for *at, is_unread in zip(places, sources, self._is_unread(), strict=True)
+            ],
             "score": self.scores[columns, places].tolist(),
             "is_odd_alone": (self.verdict.alone[columns, places] > self.cutoff).tolist(),
             "numbers": numbers.T.tolist(),
@@ -80,15 +86,19 @@ class Inquiry:
         context[partners[swapped], swapped] = self.values[columns[swapped], places[swapped]]
         expected, low, high, views = np.array(expect(self.model, context))[:, columns, cases]
         expected[swapped] = self.values[partners[swapped], places[swapped]]
-        numbers = np.array([context[columns, cases], expected, np.minimum(low, expected), np.maximum(high, expected)])
+        numbers = np.array(
+            [context[columns, cases], expected, np.minimum(low, expected), np.maximum(high, expected)]
+        )
 
         is_date = self.kinds[columns] == "datetime"
         numbers[0, is_date] = self.block[places[is_date], columns[is_date]]
         numbers[1:, is_date] += shifts[is_date]
         is_time = is_date | (self.kinds[columns] == "duration")
-        origin, step = (self._by_feature(part)[columns, 0] for part in (self.model.forms.origin, self.model.forms.step))
+        origin, step = (
+            self._by_feature(part)[columns, 0] for part in (self.model.forms.origin, self.model.forms.step)
+        )
         unit = np.select([step >= DAY - HOUR, step >= 60, step >= 1], [DAY, 60, 1], 1e-6)
-        numbers[1:, is_time] = snap(numbers[1:], origin, unit)[:, is_time]
+        numbers[1:, is_time] = snap(numbers[1:].clip(-LONGEST, LONGEST), origin, unit)[:, is_time]
         is_clock = (columns >= self.block.shape[1]) | np.isin(columns, self.reader.calendar.times)
         numbers[:, is_clock] %= DAY
         return numbers, np.nan_to_num(views).astype(np.int64)
@@ -99,25 +109,28 @@ class Inquiry:
         dates = self.reader.calendar.dates
         if not len(dates):
             return rows, np.zeros(len(self.places))
-        is_suspect = self.scores[: self.block.shape[1]].T > self.cutoff
+        is_suspect = self.cutoff < self.scores[: self.block.shape[1]].T
         sound = np.where(is_suspect, np.nan, self.block)[self.places]  # a wrong date has no say in that move
         rows[dates] = self.reader.values(sound)[dates]
-        return rows, np.nan_to_num(sound.T[dates] - rows[dates]).max(axis=0)
+        return rows, np.nan_to_num(np.fmax.reduce(sound.T[dates] - rows[dates]))
 
     def _witnesses(self, views: np.ndarray) -> list[list[str]]:
         """For each case, the columns that its expectation rests on most."""
         is_absent = (self.scores > self.cutoff) | np.isnan(self.values)
+        covariances = np.linalg.inv(self.model.relations.pooled_precision)
         calmed = self.verdict.scores - self.scores
         found: dict[tuple[int, int, bytes], list[int]] = {}
         witnesses = []
-        for view, column, place in zip(views.tolist(), self.columns.tolist(), self.places.tolist(), strict=True):
+        for view, column, place in zip(
+            views.tolist(), self.columns.tolist(), self.places.tolist(), strict=True
+        ):
             absent = is_absent[:, place]
             if not self.model.is_number[column]:  # a category disagreed with the values that its repair calms
                 some = strongest(calmed[:, place] * ~absent, 1)
             elif (key := (view, column, absent.tobytes())) in found:
                 some = found[key]
             else:
-                some = found[key] = witnesses_of_number(self.model, view, column, absent)
+                some = found[key] = witnesses_of_number(self.model, covariances, view, column, absent)
             witnesses.append([self.features[witness].name for witness in some])
         return witnesses
 

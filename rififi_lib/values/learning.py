@@ -10,9 +10,10 @@ from .model import Model
 from .regression import indicators, learn_relations
 from .spreads import learn_spreads
 from .tails import Tails, learn_tails
-from .views import CENTRED, Views, learn_views, make_ladder, typical_size
+from .views import CENTRED, INNER, Views, learn_views, make_ladder, typical_size
 
 FEWEST_SHARING = 10  # rows
+FEW_VALUES = 3
 DROPPED = (0.005, 0.015)  # the shares of the rows that the first and the second fit leave out
 
 
@@ -37,7 +38,7 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
     together = count_together(levels, starts[-1])
     groups = indicators(levels, starts[-1])
 
-    # The first fit leaves out the rows with the farthest values, and the second those with the largest misses.
+    # The first fit leaves out the rows with far values, and the second those with large misses.
     filled = seen
     sizes = np.abs(seen)
     tails = own_tails
@@ -45,7 +46,7 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
         kept = _most_regular(sizes, tails, 1 - share)
         dropped = count_together(levels.compress(~kept, axis=1), starts[-1])
         relations = learn_relations(filled, groups, together - dropped, kept)
-        misses, added = relations.misses(seen, groups, gaps)
+        misses, added = relations.misses(seen, groups, gaps, np.zeros(0, np.int64))
         sizes = np.abs(misses)
         np.copyto(sizes, np.nan, where=gaps)
         tails = learn_tails(sizes, least_step)
@@ -80,12 +81,13 @@ def _most_regular(sizes: np.ndarray, tails: Tails, share: float) -> np.ndarray:
 
 
 def _least_step(ladder: np.ndarray, views: Views) -> np.ndarray:
-    """In a column that is mostly 0, or is only 0 or 1, the usual other value is no large miss."""
-    size = typical_size(ladder)
-    is_zero = ladder == 0
-    is_sparse = is_zero.mean(axis=1) > 0.5
-    is_flag = is_zero.any(axis=1) & (is_zero | (ladder == size)).all(axis=1)
-    return (views.see(size) - views.see(np.zeros_like(size))) * (is_sparse | is_flag)[:, None]
+    """Where most rows hold 0, or one of a few values as a flag does, the usual other is no large miss."""
+    median = views.centre[CENTRED]
+    n_values = 1 + (np.diff(ladder[:, INNER]) > 0).sum(axis=1, keepdims=True)
+    has_few_values = (n_values > 1) & (n_values <= FEW_VALUES)
+    is_dominated = (ladder == median).mean(axis=1, keepdims=True) >= 0.5
+    step = views.see(median + typical_size(ladder - median)) - views.see(median)
+    return step * (is_dominated & (has_few_values | (median == 0)))
 
 
 def _farthest_shared(ladder: np.ndarray, views: Views, n_rows: int) -> np.ndarray:
@@ -97,5 +99,5 @@ def _farthest_shared(ladder: np.ndarray, views: Views, n_rows: int) -> np.ndarra
 
 def _handicaps(tails: Tails, slopes: np.ndarray) -> np.ndarray:
     """A view whose misses are ten times those of the column's best view must find ten times rarer ones."""
-    reaches = np.log10(slopes * tails.reach)
+    reaches = slopes + np.log10(tails.reach)
     return reaches - reaches.min(axis=0)

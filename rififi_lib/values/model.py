@@ -43,7 +43,7 @@ class Model(NamedTuple):
         alone = np.empty(values.shape)
         codes = values[~self.is_number]
         levels = to_levels(codes, self.categories.starts)
-        numbers = self._judge_numbers(values[self.is_number], self._fitted_levels(values, levels))
+        numbers = self._judge_numbers(values[self.is_number], levels)
         scores[self.is_number] = numbers.scores
         alone[self.is_number] = numbers.alone
         for place, column, rarity in zip(np.flatnonzero(~self.is_number), codes, self.rarities, strict=True):
@@ -56,10 +56,11 @@ class Model(NamedTuple):
         seen = self.views.see(numbers)
         np.copyto(seen, 0, where=gaps)
         groups = indicators(levels, len(self.categories.together))
-        misses, added = self.relations.misses(seen, groups, gaps)
+        strangers = np.flatnonzero((self.categories.together[0][levels] == 0).any(axis=0))
+        misses, added = self.relations.misses(seen, groups, gaps, strangers)
         predictions = seen - misses
         widths = self.spreads.factors(np.where(gaps, predictions[CENTRED], seen[CENTRED]), groups)
-        if gaps.any():
+        if gaps.any() or len(strangers):
             widths *= self.tails.widening(added)
         misses /= widths
         scores = self.tails.scores(np.abs(misses, out=misses), self.handicaps)
@@ -72,17 +73,6 @@ class Model(NamedTuple):
         for later, is_broken in zip(self.forms.orders[:, 1], self.forms.out_of_order(numbers), strict=True):
             scores[later] += CERTAIN * is_broken
         return Verdict(scores * ~gaps, alone * ~gaps, predictions, widths)
-
-    def _fitted_levels(self, values: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """The likeliest level in place of one never fitted, so that it casts no doubt on the numbers."""
-        is_new = self.categories.together[0][levels[1:]] == 0
-        rows = np.flatnonzero(is_new.any(axis=0))
-        if not len(rows):
-            return levels
-        guesses = self.categories.starts[:-1, None] + self.likeliest_categories(values[:, rows])
-        fitted = levels.copy()
-        fitted[1:, rows] = np.where(is_new[:, rows], guesses, levels[1:, rows])
-        return fitted
 
     def likeliest_categories(self, values: np.ndarray) -> np.ndarray:
         """For each column of categories, the code that suits the rest of each row best."""

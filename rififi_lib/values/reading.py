@@ -9,7 +9,9 @@ from ..tables.encoding import Encoding
 from ..tables.features import Feature
 from ..tables.rows import Rows
 from ..tables.unknown_codes import UnknownCodes
+from .model import Model
 from .spelling import likely_spelling
+from .views import PLAIN
 
 
 class Reader(NamedTuple):
@@ -18,6 +20,7 @@ class Reader(NamedTuple):
     encoding: Encoding
     unknown_codes: UnknownCodes
     calendar: Calendar
+    model: Model | None = None  # until it is fitted
 
     @property
     def sources(self) -> np.ndarray:
@@ -32,13 +35,33 @@ class Reader(NamedTuple):
 
     def values(self, block: np.ndarray) -> np.ndarray:
         """From a block without odd cells, of shape (n_rows, n_features), to shape (n_columns, n_rows)."""
-        return np.ascontiguousarray(self.calendar.view(self.unknown_codes.hide(block)).T)
+        known = self.unknown_codes.hide(block)
+        values = self.calendar.view(known).T.copy()
+        dates = self.calendar.dates
+        is_moved = values[dates] < known.T[dates]
+        if self.model and (later := np.flatnonzero(is_moved.any(axis=0))).size:
+            values[np.ix_(dates, later)] += _realignment(
+                self.model, values[:, later], dates, is_moved[:, later]
+            )
+        return values
 
     def by_feature(self, scores: np.ndarray) -> np.ndarray:
         """From the model's columns back to shape (n_rows, n_features). A timestamp has its worse score."""
         merged, of_times = np.split(scores, [len(self.encoding.features)])
         merged[self.calendar.stamps] = np.maximum(merged[self.calendar.stamps], of_times)
         return merged.T
+
+
+def _realignment(model: Model, values: np.ndarray, dates: np.ndarray, is_moved: np.ndarray) -> np.ndarray:
+    """What takes a later row's dates, together, to where its other values put them.
+
+    Moved back blindly, a date would contradict a column such as the day of the month.
+    """
+    undated = values.copy()
+    undated[dates] = np.nan
+    implied = model.views.restore(model.judge(undated).predictions)[PLAIN]
+    offsets = implied[model.is_number.cumsum()[dates] - 1] - values[dates]
+    return offsets.mean(axis=0, where=is_moved) * is_moved
 
 
 def read_block(encoding: Encoding, rows: Rows, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:

@@ -29,25 +29,40 @@ class Relations(NamedTuple):
 
     effects: np.ndarray  # (n_levels, 3 * n_numbers)
     precision: np.ndarray  # (3, n_numbers, n_numbers) the inverse covariance of the remainders
-
-    @property
-    def weights(self) -> np.ndarray:
-        """A row of the precision over its diagonal turns remainders into one column's miss."""
-        return self.precision / np.diagonal(self.precision, axis1=1, axis2=2)[..., None]
+    means: np.ndarray  # (3, n_numbers, 1) with the categories ignored
+    pooled_precision: np.ndarray  # likewise
 
     def remainders(self, seen: np.ndarray, groups: sparse.csr_array) -> np.ndarray:
         return seen - (groups @ self.effects).T.reshape(seen.shape)
 
     def misses(
-        self, seen: np.ndarray, groups: sparse.csr_array, gaps: np.ndarray
+        self, seen: np.ndarray, groups: sparse.csr_array, gaps: np.ndarray, strangers: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each value less its prediction from the rest of its row, and the variance that gaps add to it."""
-        misses = self.weights @ self.remainders(seen, groups)
-        added = np.zeros_like(misses)
-        if gaps.any():
-            for view, precision in enumerate(self.precision):
-                _forget_gaps(precision, np.ascontiguousarray(gaps), misses[view], added[view])
+        """Each value less its prediction from the rest of its row, and the variance that ignorance adds.
+
+        The rows `strangers` have a level that was never fitted, and are predicted from their numbers alone.
+        """
+        misses, added = _misses(self.precision, self.remainders(seen, groups), gaps)
+        if len(strangers):
+            pooled = _misses(self.pooled_precision, seen[..., strangers] - self.means, gaps[:, strangers])
+            lost = 1 / _diagonal(self.pooled_precision) - 1 / _diagonal(self.precision)
+            misses[..., strangers] = pooled[0]
+            added[..., strangers] = pooled[1] + np.maximum(lost, 0)
         return misses, added
+
+
+def _diagonal(precision: np.ndarray) -> np.ndarray:
+    return np.diagonal(precision, axis1=1, axis2=2)[..., None]
+
+
+def _misses(precision: np.ndarray, remainders: np.ndarray, gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row of the precision, over its diagonal, turns the remainders into one column's miss."""
+    misses = precision / _diagonal(precision) @ remainders
+    added = np.zeros(misses.shape)
+    if gaps.any():
+        for view in range(3):
+            _forget_gaps(precision[view], np.ascontiguousarray(gaps), misses[view], added[view])
+    return misses, added
 
 
 @kernel
@@ -103,6 +118,11 @@ def learn_relations(
     effects = solve_groups(together, sums)
     by_view = (len(together), 3, n_numbers)
     explained = sums.reshape(by_view).transpose(1, 2, 0) @ effects.reshape(by_view).transpose(1, 0, 2)
-    covariance = (fitted @ fitted.mT - explained) / kept.sum()
-    ridge = LEAST_RIDGE + (n_numbers / n_rows) ** 2  # a wide table has relations by chance
-    return Relations(effects, np.linalg.inv(covariance + ridge * np.eye(n_numbers)))
+    products = fitted @ fitted.mT
+    n_kept = kept.sum()
+    means = sums[0].reshape(3, n_numbers, 1) / n_kept
+    ridge = (LEAST_RIDGE + (n_numbers / n_rows) ** 2) * np.eye(
+        n_numbers
+    )  # wide tables have relations by chance
+    precision = np.linalg.inv((products - explained) / n_kept + ridge)
+    return Relations(effects, precision, means, np.linalg.inv(products / n_kept - means @ means.mT + ridge))

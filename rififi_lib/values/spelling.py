@@ -8,6 +8,8 @@ from rapidfuzz.distance import OSA
 from ..tables.features import Feature
 
 COMMONER = 20  # times as many rows hold the right spelling
+MOST_SHARE = 0.005  # of the rows; a slip is not made alike more often
+CODE = re.compile(r"[^\W_]*\d[^\W_]*")  # a word with a digit, in which every character counts
 SHORTEST = 4  # letters; shorter names, such as EU and AU, differ by one on purpose
 LIKENESS = 0.75  # one slip in four letters
 
@@ -17,12 +19,21 @@ def _plain(name: str) -> str:
 
 
 def likely_spelling(name: str, feature: Feature, share: float = 0) -> int:
-    """A far commoner category that differs by case, punctuation or a slip, but no digit, or -1."""
-    n_commoner = int((feature.shares >= COMMONER * share).sum())
-    candidates = feature.categories[:n_commoner]
-    likeness = LIKENESS if len(name) >= SHORTEST else 1
+    """The code of a far commoner category that differs by case, punctuation or a slip, or else -1.
+
+    A name that is as near to two others, as "Gate C" is to "Gate A" and "Gate B", is one of a family.
+    """
+    if share > MOST_SHARE:
+        return -1
+    candidates = feature.categories[: (feature.shares > min(COMMONER * share, MOST_SHARE)).sum()]
+    least = LIKENESS if len(name) >= SHORTEST else 1
     matches = process.extract(
-        name, candidates, scorer=OSA.normalized_similarity, processor=_plain, score_cutoff=likeness
+        name, candidates, scorer=OSA.normalized_similarity, processor=_plain, score_cutoff=least, limit=2
     )
-    digits = re.findall(r"\d", name)
-    return next((code for other, _, code in matches if re.findall(r"\d", other) == digits), -1)
+    if not matches:
+        return -1
+    other, likeness, code = matches[0]
+    is_ambiguous = len(matches) > 1 and 1 > likeness == matches[1][1]
+    has_same_codes = CODE.findall(other.casefold()) == CODE.findall(name.casefold())
+    is_commoner = feature.shares[code] >= COMMONER * share
+    return code if is_commoner and has_same_codes and not is_ambiguous else -1

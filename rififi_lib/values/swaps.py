@@ -5,7 +5,9 @@ import numpy as np
 from .model import Model
 
 N_PARTNERS = 3
-PARTNER_GAIN = 1.0  # the swap must lower the partner's own score by this, and leave as much room to the cut-off
+PARTNER_GAIN = (
+    1.0  # the swap must lower the partner's own score by this, and leave as much room to the cut-off
+)
 
 
 def find_swaps(
@@ -18,7 +20,8 @@ def find_swaps(
 ) -> np.ndarray:
     """For one suspect column of each row, another with which a swap makes the row regular, or -1."""
     rows = np.arange(len(columns))
-    is_alike = (kinds[:, None] == kinds[columns]) & model.is_number[:, None] & ~np.isnan(values)
+    is_alike = (kinds[:, None] == kinds[columns]) & ~np.isnan(values)
+    is_alike &= np.isin(kinds[columns], ["number", "duration"])  # dates that changed places are out of order
     is_alike[columns, rows] = False
     partners = np.argsort(np.where(is_alike, -scores.round(6), np.inf), axis=0, kind="stable")[:N_PARTNERS]
     tries = np.arange(len(partners))[:, None]

@@ -6,6 +6,7 @@ import numpy as np
 
 from .views import column_quantiles
 
+IN_RANGE = 2.0  # the score at either end of a value's range
 CERTAIN = 6.0  # the score of a value that breaks a plain rule
 DIGITS = 4  # of a score; more would show the rounding of matrix products, which depends on the batch
 ROUNDING = 1e-3  # in standard deviations of the column; smaller misses are no news
@@ -32,7 +33,7 @@ class Tails(NamedTuple):
         return self._replace(step=np.maximum(self.step, (multiple - 1) * self.usual))
 
     def widening(self, added: np.ndarray) -> np.ndarray:
-        """By what factor misses grow with the variance that gaps add. A usual miss is about two deviations."""
+        """By what factor misses grow with some added variance. A usual miss is about two deviations."""
         return np.sqrt(1 + added * (2 / self.usual) ** 2)
 
     def scores(self, sizes: np.ndarray, handicaps: np.ndarray | float = 0) -> np.ndarray:

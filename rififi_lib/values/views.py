@@ -35,10 +35,10 @@ class Views(NamedTuple):
         return seen
 
     def slopes(self, ladder: np.ndarray) -> np.ndarray:
-        """How many of a column's own units one of each view's typically is; shape (3, n_numbers, 1)."""
-        slopes = self.sd * np.hypot(self.unit, ladder[:, INNER] - self.centre)
-        slopes[PLAIN] = (self.sd * self.unit)[PLAIN]
-        return np.exp(np.log(slopes).mean(axis=2, keepdims=True))
+        """Log10 of how many of a column's own units one of each view's typically is; (3, n_numbers, 1)."""
+        slopes = np.hypot(self.unit, ladder[:, INNER] - self.centre)
+        slopes[PLAIN] = self.unit[PLAIN]
+        return np.log10(slopes).mean(axis=2, keepdims=True) + np.log10(self.sd)
 
     def restore(self, seen: np.ndarray) -> np.ndarray:
         """Each view's values in the column's own units."""

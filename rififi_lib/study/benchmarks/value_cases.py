@@ -99,7 +99,10 @@ def _misspelt_town(rng: Generator) -> Columns:
 def _town_in_another_region(rng: Generator) -> Columns:
     town = rng.integers(12, size=N_ROWS)
     region = (town // 3 + _with_faults(np.zeros(N_ROWS, int), 1)) % 4
-    return {"town": [f"town {number}" for number in town], "region": [f"region {number}" for number in region]}
+    return {
+        "town": [f"town {number}" for number in town],
+        "region": [f"region {number}" for number in region],
+    }
 
 
 def _sum_with_gaps(rng: Generator) -> Columns:
