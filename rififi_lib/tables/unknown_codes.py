@@ -14,7 +14,11 @@ from .features import Feature
 
 LEAST_SHARE = 0.01  # of the rows; a rarer value is left to be found as an error
 FEWEST_ROWS = 5
-LEADING_DIGITS = (77, 88, 99)
+MOST_SHARE = 0.9
+N_DIGITS = 10
+REPEATS = [digit * length for digit in "789" for length in range(2, N_DIGITS + 1)]
+NEAR_NINES = ["9" * length + last for last in "678" for length in range(1, N_DIGITS)]
+CODE_DIGITS = [int(code.ljust(N_DIGITS, "0")) for code in ["9", *REPEATS, *NEAR_NINES]]  # and -1
 MANY_VALUES = 20  # with fewer, -1 may be one step of a scale
 DAY = 86_400.0
 FIRST_REAL_DATE = DAY  # 1970-01-01 and the days before it are where clocks and spreadsheets start
@@ -65,7 +69,7 @@ def learn_unknown_codes(sample: np.ndarray, features: list[Feature]) -> UnknownC
         others = present[~np.isin(present, candidates)]
         for value in candidates:
             count = int(np.count_nonzero(present == value))
-            if count >= fewest and _lies_apart(value, count, others):
+            if fewest <= count <= MOST_SHARE * len(sample) and _lies_apart(value, count, others):
                 columns.append(column)
                 values.append(value)
                 shares.append(count / len(sample))
@@ -73,10 +77,10 @@ def learn_unknown_codes(sample: np.ndarray, features: list[Feature]) -> UnknownC
 
 
 def _looks_like_code(values: np.ndarray) -> np.ndarray:
-    """Whether the digits are 9 or -1, or begin like 999, 998, 888 or 777, wherever the point is."""
+    """Whether all the digits are those of a code, wherever the point is: -99.9 and 998, but not 88.37."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        digits = (values / 10 ** np.floor(np.log10(np.abs(values)) - 1 + 1e-12)).round(9)
-    return np.isin(np.floor(np.abs(digits)), LEADING_DIGITS) | (np.abs(digits) == 90) | (digits == -10)
+        digits = (values / 10 ** np.floor(np.log10(np.abs(values)) - N_DIGITS + 1 + 1e-12)).round()
+    return np.isin(np.abs(digits), CODE_DIGITS) | (digits == -(10 ** (N_DIGITS - 1)))
 
 
 def _lies_apart(value: float, count: int, others: np.ndarray) -> bool:

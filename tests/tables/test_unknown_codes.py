@@ -27,6 +27,7 @@ def codes_in(column, kind="number"):
         (AGES, 999, "number"),
         (AGES, -1, "number"),
         (AGES * 1e-9, 999 * 1e-9, "number"),
+        (AGES, -99.9, "number"),
         (AGES % 5, 9, "number"),
         (AMOUNTS, -999, "number"),
         (AMOUNTS, 9_999_998, "number"),
@@ -45,6 +46,8 @@ def test_a_code_is_found(column, code, kind, share):
         with_code(AMOUNTS, 0, 0.9),  # dry days
         with_code(AGES, 500, 0.04),  # equal far rows
         with_code(AGES, 999, 0.004),  # a few errors
+        with_code(AGES, -0.099098, 0.1),
+        with_code(AGES, -999, 0.97),
         AGES % 3 - 1,
         AGES % 30 - 1,
         with_code(np.zeros(2000), 99, 0.3),
