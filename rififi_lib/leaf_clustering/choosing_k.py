@@ -30,9 +30,10 @@ def merges_to_undo(hierarchy: Hierarchy, links: Links, design: Design) -> np.nda
 
 def _part_worths(hierarchy: Hierarchy, links: Links, merges: np.ndarray, design: Design) -> np.ndarray:
     """The evidence that each of some merges joined separate clusters, less the price of a cluster."""
-    necks = neck_narrowness(hierarchy, links, merges, design)
+    crossed = hierarchy.joining_merges(links.ends)
+    necks = neck_narrowness(hierarchy, links, crossed, merges, design)
     valleys = valley_depths(hierarchy, links, merges, design)
     worths = design.neck_weight * necks + design.valley_weight * valleys - design.price
     # Groups without any link between them are separate, even if they are too small to pass the tests.
-    is_linked = np.isin(merges, hierarchy.joining_merges(links.ends))
+    is_linked = np.bincount(crossed, minlength=len(hierarchy.children))[merges] > 0
     return np.where(is_linked, worths, np.maximum(worths, BARELY))

@@ -66,7 +66,7 @@ def _common_groups(parents: np.ndarray, firsts: np.ndarray, seconds: np.ndarray)
 def _list_downward(children: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     starts = np.zeros_like(sizes)
     for merge in range(len(children) - 1, -1, -1):
-        a, b = children[merge]
+        a, b = children[merge, 0], children[merge, 1]
         starts[a] = starts[len(children) + 1 + merge]
         starts[b] = starts[a] + sizes[a]
     return starts

@@ -19,7 +19,10 @@ def merge(points: np.ndarray, links: Links, design: Design) -> Hierarchy:
     graph = strengths(points, links, design)
     children = np.empty((n_points - 1, 2), np.int64)
     sizes = np.ones(2 * n_points - 1, np.int64)
-    _merge_groups(graph.indptr, graph.indices.astype(np.int64), graph.data, smallest, children, sizes)
+    volumes = np.append(graph.sum(axis=1), np.empty(n_points - 1))
+    _merge_groups(
+        graph.indptr, graph.indices.astype(np.int64), graph.data, volumes, smallest, children, sizes
+    )
     return Hierarchy(children, sizes, smallest)
 
 
@@ -36,22 +39,16 @@ def strengths(points: np.ndarray, links: Links, design: Design) -> sparse.csr_ar
 
 
 @inlined
-def _current(group: int, joined: np.ndarray) -> int:
-    """The group that this one has since become part of."""
-    while joined[group] != group:
-        joined[group] = joined[joined[group]]  # shortens the way for next time
-        group = joined[group]
-    return group
-
-
-@inlined
 def _pool_links(
     group: int, targets: np.ndarray, weights: np.ndarray, joined: np.ndarray, sums: np.ndarray
 ) -> int:
     """Leave at the front one link to each other group, and count them. `sums` is zero before and after."""
     n_pooled = 0
     for each in range(len(targets)):
-        other = _current(targets[each], joined)
+        other = targets[each]
+        while joined[other] != other:  # up to the group that it has since become part of
+            joined[other] = joined[joined[other]]  # shortens the way for next time
+            other = joined[other]
         if other != group:
             targets[n_pooled] = other
             n_pooled += sums[other] == 0
@@ -67,6 +64,7 @@ def _merge_groups(
     starts: np.ndarray,
     all_targets: np.ndarray,
     all_weights: np.ndarray,
+    volumes: np.ndarray,
     smallest: int,
     children: np.ndarray,
     sizes: np.ndarray,
@@ -78,12 +76,12 @@ def _merge_groups(
     n_points = len(starts) - 1
     targets = [all_targets[starts[point] : starts[point + 1]] for point in range(n_points)]
     weights = [all_weights[starts[point] : starts[point + 1]] for point in range(n_points)]
-    volumes = [own.sum() for own in weights]
+    merged = n_points  # the next group's number
     joined = np.arange(len(sizes))
     sums = np.zeros(len(sizes))
     # Merging never raises a group's best score, so a score in the queue may be stale but is never too low.
     queue = [(-np.inf, point) for point in range(n_points)]
-    while len(volumes) < len(sizes):
+    while merged < len(sizes):
         group = heapq.heappop(queue)[1]
         if joined[group] != group:
             continue
@@ -98,13 +96,13 @@ def _merge_groups(
             if score > best:
                 partner, best = other, score
         if best >= -queue[0][0]:
-            merged = len(volumes)
             children[merged - n_points, 0] = group
             children[merged - n_points, 1] = partner
             joined[group] = joined[partner] = merged
             sizes[merged] = sizes[group] + sizes[partner]
-            volumes.append(volumes[group] + volumes[partner])
+            volumes[merged] = volumes[group] + volumes[partner]
             targets.append(np.concatenate((targets[group], targets[partner])))
             weights.append(np.concatenate((weights[group], weights[partner])))
             group = merged
+            merged += 1
         heapq.heappush(queue, (-best, group))

@@ -12,17 +12,24 @@ from .links import Links, closeness
 TINY = 1e-100  # a group may have no mutual neighbours at all
 
 
-def neck_narrowness(hierarchy: Hierarchy, links: Links, merges: np.ndarray, design: Design) -> np.ndarray:
+def neck_narrowness(
+    hierarchy: Hierarchy, links: Links, crossed: np.ndarray, merges: np.ndarray, design: Design
+) -> np.ndarray:
     """By how much each of some merges' borders falls short of those inside its two groups.
 
+    `crossed` is the merge whose border each link crosses.
     Borders are counted in points, and the error of a count is about its root.
     """
-    borders, flows = _measure_flow(hierarchy, links, design)
+    flow = _flow(links, design)
+    borders = np.bincount(crossed, flow, len(hierarchy.children))
+    at_points = sum(np.bincount(end, flow, hierarchy.n_points) for end in links.ends)
+
     groups = hierarchy.children[merges]
     smaller = hierarchy.sizes[hierarchy.children].min(axis=1)
     weights = smaller**design.inner_power  # a group's last, even-sided merges cut across all of it
-    inner = hierarchy.totals(0, borders * weights)[groups] / (hierarchy.totals(0, weights)[groups] + TINY)
-    per_point = flows[groups] / hierarchy.sizes[groups] + TINY
+    total_weights = hierarchy.totals(0, weights)[groups] + TINY
+    inner = hierarchy.totals(0, borders * weights)[groups] / total_weights
+    per_point = hierarchy.totals(at_points, 0)[groups] / hierarchy.sizes[groups] + TINY
     expected = _geometric_mean(inner / per_point) + TINY
     observed = borders[merges] / _geometric_mean(per_point)
     # Chance alone can thin a border, the more easily the smaller the groups.
@@ -39,18 +46,10 @@ def densities(distances: np.ndarray, design: Design) -> np.ndarray:
     return near.mean(axis=1) ** -dimension
 
 
-def _measure_flow(hierarchy: Hierarchy, links: Links, design: Design) -> tuple[np.ndarray, np.ndarray]:
-    """The flow across each merge's border, and that at the points of each group.
-
-    It runs between mutual neighbours, and is larger the closer they are, the more leaves they share, and
-    the denser the sparser of them lies.
-    """
-    mutual = np.sqrt(closeness(links).prod(axis=0)) * links.shares
-    ends = links.ends.compress(mutual > 0, axis=1)
-    flow = mutual[mutual > 0] * densities(links.distances, design)[ends].min(axis=0)
-    borders = np.bincount(hierarchy.joining_merges(ends), flow, len(hierarchy.children))
-    at_points = np.bincount(ends.ravel(), np.tile(flow, 2), hierarchy.n_points)
-    return borders, hierarchy.totals(at_points, 0)
+def _flow(links: Links, design: Design) -> np.ndarray:
+    """What passes along each link: much if its ends are mutually close, share leaves and lie densely."""
+    mutual = np.sqrt(closeness(links).prod(axis=0))
+    return mutual * links.shares * densities(links.distances, design)[links.ends].min(axis=0)
 
 
 def _geometric_mean(pairs: np.ndarray) -> np.ndarray:

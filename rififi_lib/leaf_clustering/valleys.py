@@ -7,7 +7,7 @@ import heapq
 
 import numpy as np
 
-from .._jit.threads import inlined, kernel
+from .._jit.threads import kernel
 from .design import Design
 from .hierarchy import Hierarchy
 from .links import Links, both_ways
@@ -18,12 +18,26 @@ def valley_depths(hierarchy: Hierarchy, links: Links, merges: np.ndarray, design
     starts = hierarchy.starts()
     lengths = links.distances[links.ends[0], links.ranks[0]] + 1e-12  # a sparse matrix drops zeros
     graph = both_ways(starts[links.ends], lengths, hierarchy.n_points)
-    firsts, seconds = hierarchy.children[merges].T
-    bounds = np.column_stack([starts[firsts], starts[seconds], starts[seconds] + hierarchy.sizes[seconds]])
-    return _depths((graph.indptr, graph.indices, graph.data), bounds, design.window)
+    depths = np.empty(len(merges))
+    walked = np.empty(hierarchy.n_points)
+    for place, (a, b) in enumerate(hierarchy.children[merges].tolist()):
+        start, middle, stop = starts[a], starts[b], starts[b] + hierarchy.sizes[b]
+        _walk((graph.indptr, graph.indices, graph.data), start, middle, stop, walked)
+        depths[place] = _depth([np.sort(walked[start:middle]), np.sort(walked[middle:stop])], design.window)
+    return depths
 
 
-@inlined
+def _depth(ways: list[np.ndarray], window: float) -> float:
+    """Count two groups' sorted ways in three windows of one width, the middle one centred on the border."""
+    if ways[0][0] == np.inf:  # no link joins the two
+        return min(map(len, ways)) ** 0.5
+    width = window * min(each[each.searchsorted(np.inf) // 2] for each in ways)
+    (near_a, far_a), (near_b, far_b) = (each.searchsorted([width / 2, 1.5 * width]).tolist() for each in ways)
+    inside = min(far_a - near_a, far_b - near_b)
+    return max(inside**0.5 - (near_a + near_b) ** 0.5, 0.0)
+
+
+@kernel
 def _walk(graph: tuple, start: int, middle: int, stop: int, walked: np.ndarray) -> None:
     """Each point's way to the border between start:middle and middle:stop, by Dijkstra's method."""
     first_link, targets, lengths = graph
@@ -45,26 +59,3 @@ def _walk(graph: tuple, start: int, middle: int, stop: int, walked: np.ndarray) 
             if start <= other < stop and way + lengths[each] < walked[other]:
                 walked[other] = way + lengths[each]
                 heapq.heappush(queue, (walked[other], other))
-
-
-@inlined
-def _count(ways: np.ndarray, low: float, high: float) -> int:
-    return np.count_nonzero((low <= ways) & (ways < high))
-
-
-@kernel
-def _depths(graph: tuple, bounds: np.ndarray, window: float) -> np.ndarray:
-    depths = np.empty(len(bounds))
-    walked = np.empty(len(graph[0]) - 1)
-    for merge, (start, middle, stop) in enumerate(bounds):
-        _walk(graph, start, middle, stop, walked)
-        a, b = walked[start:middle], walked[middle:stop]
-        if a.min() == np.inf:  # no link joins the two
-            depths[merge] = np.sqrt(min(len(a), len(b)))
-            continue
-        # Three windows of one width: the middle one is centred on the border.
-        width = window * min(np.median(a[a < np.inf]), np.median(b[b < np.inf]))
-        inside = min(_count(a, width / 2, 1.5 * width), _count(b, width / 2, 1.5 * width))
-        at_border = _count(walked[start:stop], 0.0, width / 2)
-        depths[merge] = max(np.sqrt(inside) - np.sqrt(at_border), 0.0)
-    return depths

@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 from rififi_lib import RIFIFI, DecomposedDetector, LeafClustering
 from rififi_lib.leaf_clustering.estimator import SAMPLE_ROWS, find_clusters
+from rififi_lib.study.benchmarks.clustering import CURVES, curve
 from rififi_lib.study.datasets import load
 
 
@@ -55,6 +56,28 @@ def test_rings_beyond_the_sample_and_new_rows_are_placed():
 def test_one_blob_and_uniform_noise_are_one_cluster(shape, n_columns, n_rows):
     X = getattr(np.random.default_rng(0), shape)((n_rows, n_columns))
     assert not cluster(X).any()
+
+
+@pytest.mark.parametrize("shape", CURVES)
+def test_an_evenly_filled_curve_nearly_always_stays_whole(shape):
+    rng = np.random.default_rng(0)
+    tables = [
+        curve(shape, n, width, rng) for n in (200, 500, 2000, 10_000) for width in (0, 0.01, 0.02, 0.04)
+    ]
+    assert sum(cluster(X).any() for X in tables) <= 1  # chance pinches one or two in a hundred
+
+
+def test_lumpy_shapes_that_stand_clear_mostly_stay_whole():
+    rng = np.random.default_rng(0)
+    walks = rng.normal(size=(8, 3, 600, 2)).cumsum(axis=2)
+    walks /= np.ptp(walks, axis=2, keepdims=True).max(axis=3, keepdims=True)
+    tables = walks + np.array([[0, 0], [3, 0], [1, 3]])[:, None] + rng.normal(0, 0.02, walks.shape)
+    assert np.mean([ari(np.arange(1800) // 600, cluster(X.reshape(-1, 2))) for X in tables]) > 0.85
+
+
+def test_a_table_longer_than_the_sample_can_be_given_to_find_clusters():
+    X, truth = blobs(70_000)
+    assert ari(truth, find_clusters(X, None, np.random.default_rng(0)).assign(X)) == 1
 
 
 @pytest.mark.parametrize("n_columns", [1, 2, 4])

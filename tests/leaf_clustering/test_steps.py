@@ -60,11 +60,12 @@ def test_the_merges_and_their_evidence_are_the_plain_ones(seed):
     flow = np.sqrt(close * close.T) * shares(links) * np.minimum.outer(density, density)
     lengths = np.where(close + close.T > 0, distances, np.inf)
     last = [groups[rows] for rows in members(hierarchy)[-5:]]
-    tested = hierarchy, links, np.arange(114, 119), DESIGN
+    merges, crossed = np.arange(114, 119), hierarchy.joining_merges(links.ends)
+    depths = valley_depths(hierarchy, links, merges, DESIGN)
     necks = [plain.neck(group, flow, hierarchy.smallest) for group in last]
-    np.testing.assert_allclose(neck_narrowness(*tested), necks, atol=1e-2)
-    np.testing.assert_allclose(valley_depths(*tested), [plain.valley(group, lengths) for group in last])
-    assert valley_depths(*tested).max() > 1
+    np.testing.assert_allclose(neck_narrowness(hierarchy, links, crossed, merges, DESIGN), necks, atol=1e-2)
+    np.testing.assert_allclose(depths, [plain.valley(group, lengths) for group in last])
+    assert depths.max() > 1
 
 
 def test_the_clusters_found_are_the_plain_ones():

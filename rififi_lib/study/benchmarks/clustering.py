@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -79,7 +78,7 @@ def _is_run(cell: Cell) -> bool:
 
 
 @experiment(
-    "31",
+    "33",
     dataset=suite("clustering"),
     k=list(METHODS),
     method=METHODS["given"] + METHODS["withheld"][1:],
@@ -93,35 +92,42 @@ def clustering_ari(dataset: str, k: str, method: str, seed: int) -> Results:
     return {"ari": _best_ari(data.clusters, k, lambda count: _clusterer(method, count, seed).fit_predict(X))}
 
 
-@experiment("31", dataset=suite("clustering"), k=list(METHODS))
-def clustering_stability(dataset: str, k: str) -> Results:
-    """How well the seeds agree with each other, on all rows."""
-    data = load(dataset)
-    true_count = int(data.clusters[0].max()) + 1
-    models = [LeafClustering(true_count if k == "given" else None, seed).fit(data.X) for seed in SEEDS]
-    counts = [model.n_clusters_ for model in models]
-    agreement = np.mean([adjusted_rand_score(a.labels_, b.labels_) for a, b in combinations(models, 2)])
-    return {"agreement": agreement, "reference": true_count, "fewest": min(counts), "most": max(counts)}
+CURVES = ["ring", "spiral", "line"]
+NOISES = {f"{law}, {n}-D": (law, n) for law in ("Gaussian", "uniform", "log-normal") for n in (1, 2, 10)}
+
+
+def curve(shape: str, n_rows: int, width: float, rng: np.random.Generator) -> np.ndarray:
+    """Rows drawn evenly along a curve about 2 across, with Gaussian noise of some `width`."""
+    along = rng.random(n_rows)
+    turn = np.sqrt(1 + 15 * along)  # a spiral's length grows as its angle squared
+    points = {
+        "ring": np.exp(2j * np.pi * along),
+        "spiral": turn / 4 * np.exp(4j * turn),
+        "line": (2 + 2j) * along,
+    }[shape]
+    return np.column_stack([points.real, points.imag]) + rng.normal(0, width, (n_rows, 2))
+
+
+def _without_clusters(shape: str, n_rows: int, rng: np.random.Generator) -> np.ndarray:
+    if shape in CURVES:
+        return curve(shape, n_rows, rng.uniform(0, 0.04), rng)
+    law, n_columns = NOISES[shape]
+    draw: Any = {"Gaussian": rng.normal, "uniform": rng.uniform, "log-normal": rng.lognormal}[law]
+    return draw(size=(n_rows, n_columns))
 
 
 @experiment(
-    "31",
-    shape=["Gaussian", "uniform"],
-    n_columns=[1, 2, 3, 10, 50],
-    n_rows=[50, 200, 1000, 10_000],
-    quick=lambda cell: cell["n_rows"] == 50,
+    "33", shape=[*CURVES, *NOISES], n_rows=[200, 1000, 10_000], quick=lambda cell: cell["n_rows"] == 200
 )
-def clusters_in_noise(shape: str, n_columns: int, n_rows: int) -> Results:
-    """How many of 20 tables without clusters are taken for more than one."""
+def clusters_in_noise(shape: str, n_rows: int) -> Results:
+    """How many of 20 tables that hold one cluster are taken for more."""
     rng = np.random.default_rng(0)
-    draw = rng.standard_normal if shape == "Gaussian" else rng.random
-    counts = [
-        LeafClustering(random_state=seed).fit(draw((n_rows, n_columns))).n_clusters_ for seed in range(20)
-    ]
-    return {"tables": len(counts), "split": np.count_nonzero(np.array(counts) > 1)}
+    tables = (_without_clusters(shape, n_rows, rng) for _ in range(20))
+    counts = np.array([LeafClustering(random_state=seed).fit(X).n_clusters_ for seed, X in enumerate(tables)])
+    return {"tables": len(counts), "split": np.count_nonzero(counts > 1)}
 
 
-@experiment("31", dataset=suite("clustering"), variant=list(VARIANTS), seed=range(3))
+@experiment("33", dataset=suite("clustering"), variant=list(VARIANTS), seed=range(2))
 def clustering_ablation(dataset: str, variant: str, seed: int) -> Results:
     """`find_clusters` with one constant changed."""
     data = load(dataset)
@@ -142,7 +148,7 @@ PARTITIONERS = {
 
 
 @experiment(
-    "31",
+    "33",
     dataset=suite("decomposition"),
     method="IForest",
     partitioner=list(PARTITIONERS),

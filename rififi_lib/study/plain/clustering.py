@@ -1,6 +1,7 @@
 """`LeafClustering`'s merging and its rule for k, on full matrices: slow, short, and the tests' oracle."""
 
 from itertools import permutations
+from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,7 @@ def valley(group: Group, lengths: np.ndarray) -> float:
         ways.append((shortest_path(lengths[np.ix_(ours, ours)]) + first_step).min(axis=1))
     if np.isinf(ways[0]).all():
         return np.sqrt(smaller_part(group))
-    width = DESIGN.window * min(np.median(each[np.isfinite(each)]) for each in ways)
+    width = DESIGN.window * min(median_high(each[np.isfinite(each)]) for each in ways)
     at_border, inside = np.transpose([np.histogram(each, [0, width / 2, 1.5 * width])[0] for each in ways])
     return max(np.sqrt(inside.min()) - np.sqrt(at_border.sum()), 0)
 
