@@ -9,16 +9,20 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from .style import ANOMALY, BLACK, GREY, legend_below, method_colour, new_panels
 
+LABEL = {"fc": "white", "ec": "none", "pad": 0.5}
 
-def plot_path(X: np.ndarray, row: np.ndarray, cuts: Sequence[Any], ax: Axes) -> Axes:
-    """The `cuts` that close in on `row`, each with a column and a value, and each thinner than the last."""
+
+def plot_path(X: np.ndarray, row: np.ndarray, cuts: Sequence[Any], ax: Axes, numbered: bool) -> Axes:
+    """The `cuts` that close in on `row`, each with a column and a value."""
     border = 0.06 * np.ptp(X, axis=0)
     box = np.array([X.min(axis=0) - border, X.max(axis=0) + border])
     ax.set(xlim=box[:, 0], ylim=box[:, 1], xlabel="f1", ylabel="f2")
     ax.scatter(X[:, 0], X[:, 1], s=10, color=GREY, lw=0, label="row")
-    for depth, cut in enumerate(cuts):
+    for turn, cut in enumerate(cuts, 1):
         ends = np.where(np.arange(2) == cut.column, cut.value, box)
-        ax.plot(*ends.T, color=BLACK, lw=2 / (1 + 0.3 * depth), solid_capstyle="butt", label="cut")
+        ax.plot(*ends.T, color=BLACK, lw=1, solid_capstyle="butt", label="cut, numbered by its turn")
+        if numbered:
+            ax.annotate(str(turn), np.average(ends, 0, [3, 1]), ha="center", va="center", size=7, bbox=LABEL)
         box[int(row[cut.column] < cut.value), cut.column] = cut.value
     ax.plot(*row, "o", color=ANOMALY, mec="white", label="the row to isolate")
     return ax

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Mapping
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from io import StringIO
 from symtable import symtable
@@ -13,6 +13,7 @@ import numpy as np
 from IPython import get_ipython
 
 from .. import notebooks
+from ..page import assigned_names
 from .exercises import Exercise, exercises
 
 TOLERANCE = 1e-3  # relative, and for decimals only
@@ -43,13 +44,14 @@ def check(lesson: str, number: int) -> Verdict:
     if number not in by_number:
         raise ValueError(f"Notebook {lesson} has no exercise {number!r}. Choose from {list(by_number)}.")
     namespace = get_ipython().user_ns
-    verdict = judge(by_number[number], namespace)
-    last_cell = namespace["In"][-2]
-    is_the_students = all(last_cell != cell.source for cell in notebook.cells)
-    if not verdict and is_the_students and (replaced := _replaced_inputs(by_number[number], last_cell)):
-        advice = f"Your cell replaced the lesson's `{min(replaced)}`: rename yours, and run all cells again."
-        return Verdict(False, f"{verdict}\n\n{advice}")
-    return verdict
+    replaced = _replaced_inputs(by_number[number], notebook, history=namespace["In"])
+    if not replaced:
+        return judge(by_number[number], namespace)
+    with suppress(Exception):  # on the student's variables, the solution may not even run
+        if verdict := judge(by_number[number], namespace):
+            return verdict
+    advice = f"You replaced the lesson's `{min(replaced)}`. Rename yours, and run all cells again."
+    return Verdict(False, f"✗ **Not yet.** {advice}")
 
 
 def judge(exercise: Exercise, namespace: Mapping[str, Any]) -> Verdict:
@@ -60,13 +62,13 @@ def judge(exercise: Exercise, namespace: Mapping[str, Any]) -> Verdict:
         return Verdict(False, f"**No answer yet:** `{error.name}` is not defined. Run your cell first.")
     expected = _outcome(exercise, namespace)
     if _agree(given, expected):
-        return Verdict(True, "✓ **Right.**")
+        return Verdict(True, f"✓ **Right.** {exercise.solution.prose}")
     for mistake in exercise.mistakes:
         if _agree(given, _outcome(exercise, namespace, mistake.code)):
             return Verdict(False, f"✗ **Not yet.** {mistake.prose}")
     if _form(given) != _form(expected):
-        return Verdict(False, f"✗ **Not yet.** `{exercise.answer}` is {_form(given)}, not {_form(expected)}.")
-    return Verdict(False, f"✗ **Not yet.** `{exercise.answer}` has the right form, but another value.")
+        return Verdict(False, f"✗ **Not yet.** Your answer is {_form(given)}, not {_form(expected)}.")
+    return Verdict(False, f"✗ **Not yet.** {exercise.hint or 'The form is right, but not the value.'}")
 
 
 def _outcome(exercise: Exercise, namespace: Mapping[str, Any], mistake: str = "") -> Any:
@@ -93,15 +95,24 @@ def _agree(given: Any, expected: Any) -> bool:
     if _form(given) != _form(expected):
         return False
     if np.asarray(expected).dtype.kind == "f":
-        return np.allclose(np.asarray(given, dtype=float), expected, rtol=TOLERANCE)
+        accepted = [expected, np.round(expected, 3), np.round(expected, 2)]
+        return any(np.allclose(np.asarray(given, dtype=float), each, rtol=TOLERANCE) for each in accepted)
     return np.array_equal(given, expected)
 
 
-def _replaced_inputs(exercise: Exercise, cell: str) -> set[str]:
-    """The lesson's variables which the solution reads, and which the student's `cell` has set."""
-    code = exercise.solution.code
-    read = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    return (read - _variables_set(code)) & _variables_set(cell)
+def _replaced_inputs(exercise: Exercise, notebook: Any, history: list[str]) -> set[str]:
+    """The lesson's variables which the solution reads, and which a cell of the student's was last to set."""
+    _parameters, *lesson = (cell.source.strip() for cell in notebook.cells if cell.cell_type == "code")
+    inputs = _names_read(exercise.solution.code) & set().union(*map(_variables_set, lesson))
+    last_set_by = {name: cell.strip() for cell in history for name in _variables_set(cell)}
+    return {name for name in inputs & last_set_by.keys() if last_set_by[name] not in lesson}
+
+
+def _names_read(code: str) -> set[str]:
+    nodes = list(ast.walk(ast.parse(code)))
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return names - arguments - assigned_names(code)
 
 
 def _variables_set(cell: str) -> set[str]:

@@ -13,10 +13,12 @@ from .exercises import LESSONS, exercise_in
 GLOSSARY = ROOT / "docs" / "glossary.md"
 
 _LINK = re.compile(r"\[(?P<text>[^][]+)\]\((?!https?:|#)(?P<path>[^)#\s]+)(?P<anchor>#[^)]*)?\)")
+_NEXT_WITHOUT_LINK = re.compile(r"(?m)^Next: [^[\n]*(?:\n\n|\Z)")
 _INSTRUCTIONS = """\
 **How to work.** Run the cells in order, with Shift+Enter. Under each exercise is an empty cell for your
 answer. Use the names that the exercise asks for, and leave the lesson's own variables, such as `X`, as they
-are. Then run the `check` below it, as often as you like."""
+are. Then run the `check` below it, as often as you like. Once you are right, it gives our explanation, whose
+numbers are those of the notebook's own settings."""
 
 
 def lessons() -> list[Path]:
@@ -80,4 +82,4 @@ def _relink(text: str) -> str:
         name = Path(link["path"]).name
         return f"[{link['text']}]({name}{link['anchor'] or ''})" if name in copied else link["text"]
 
-    return _LINK.sub(replace, text)
+    return _NEXT_WITHOUT_LINK.sub("", _LINK.sub(replace, text))

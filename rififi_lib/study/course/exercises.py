@@ -12,6 +12,7 @@ _EXERCISE = re.compile(
     re.DOTALL,
 )
 _CODE = re.compile(r"```py(?:thon)?\n(.*?)```", re.DOTALL)
+_HINT = "**Hint.**"
 _MISTAKE = "**A common mistake.**"
 
 
@@ -26,6 +27,7 @@ class Exercise(NamedTuple):
     number: int
     question: str
     solution: Passage
+    hint: str  # for a wrong answer that is none of the mistakes
     mistakes: list[Passage]
 
     @property
@@ -45,7 +47,9 @@ def exercise_in(cell: Any) -> Exercise | None:
         Passage(_CODE.sub("", text).strip(), "\n".join(_CODE.findall(text)))
         for text in found["folded"].split(_MISTAKE)
     )
-    return Exercise(int(found["number"]), found["question"].strip(), solution, mistakes)
+    explanation, _, hint = solution.prose.partition(_HINT)
+    solution = Passage(explanation.strip(), solution.code)
+    return Exercise(int(found["number"]), found["question"].strip(), solution, hint.strip(), mistakes)
 
 
 def exercises(notebook: Any) -> list[Exercise]:

@@ -1,12 +1,13 @@
+from types import SimpleNamespace
+
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from IPython.core.interactiveshell import InteractiveShell
 from nbformat.v4 import new_markdown_cell
 
 from rififi_lib.study.course.checking import check, judge
-from rififi_lib.study.course.copies import write_course
+from rififi_lib.study.course.copies import lessons, write_course
 from rififi_lib.study.course.exercises import exercise_in, exercises
 from rififi_lib.study.paths import ROOT
 
@@ -22,7 +23,9 @@ def exercise(solution):
     ("expected", "given", "right"),
     [
         ("2 / 3", 0.6667, True),
+        ("2 / 3", 0.67, True),
         ("2 / 3", 0.66, False),
+        ("2 / 3", 0.7, False),
         ("2 / 3", float("nan"), False),
         ("0.0", 1e-17, True),
         ("10_000", 10_001, False),
@@ -45,7 +48,7 @@ def test_an_answer_of_any_kind_gets_a_verdict(expected, given, right):
 def test_a_check_neither_shows_the_solution_nor_leaves_it_behind(capsys):
     namespace = {"answer": [1, 2]}
     verdict = judge(exercise("answer = 41\nprint(answer)\nanswer"), namespace)
-    assert str(verdict) == "✗ **Not yet.** `answer` is 2 numbers, not a number."
+    assert str(verdict) == "✗ **Not yet.** Your answer is 2 numbers, not a number."
     assert namespace == {"answer": [1, 2]}
     assert capsys.readouterr().out == ""
 
@@ -55,14 +58,24 @@ def test_a_solution_must_end_with_its_answer():
         judge(exercise("answer = 1"), {})
 
 
-def test_a_student_who_replaces_the_data_is_told(monkeypatch):
-    shell = InteractiveShell()
+LESSONS_OWN = next(cell.source for cell in nbformat.read(lessons()[0], 4).cells if "X = toy.X" in cell.source)
+
+
+@pytest.mark.parametrize(
+    ("history", "X", "reply"),
+    [
+        ([LESSONS_OWN, "X = 3", "check('05', 1)"], 3, "replaced the lesson's `X`"),
+        (["X = 3", LESSONS_OWN], np.eye(124, 2), "Between which two values"),
+        ([LESSONS_OWN, "def f(): X = 1", "X = ("], np.eye(124, 2), "Between which two values"),
+    ],
+)
+def test_only_a_student_who_replaces_the_data_is_told_so(history, X, reply, monkeypatch):
+    shell = SimpleNamespace(user_ns={"np": np, "X": X, "chance": 0.5, "In": history})
     monkeypatch.setattr("rififi_lib.study.course.checking.get_ipython", lambda: shell)
-    shell.user_ns.update(np=np, X=np.eye(124, 2), chance=0.5, In=["X = other\nchance = 0.5", "check"])
-    assert "replaced the lesson's `X`" in str(check("05", 1))
-    for harmless in ("def f(X): X = 1", "chance = ("):
-        shell.user_ns["In"] = [harmless, "check"]
-        assert "replaced" not in str(check("05", 1))
+    assert reply in str(check("05", 1))
+
+
+def test_an_unknown_exercise_is_refused():
     with pytest.raises(ValueError, match="no exercise 9"):
         check("05", 9)
 
@@ -80,6 +93,7 @@ def test_the_course_stands_alone_and_keeps_a_students_work(tmp_path):
     assert write_course(tmp_path / "course") == files
     for file in files:
         assert "](../" not in file.read_text("utf-8")
+        assert "Next: Does" not in file.read_text("utf-8")
     notebook = nbformat.read(files[0], 4)
     nbformat.validate(notebook)
     assert exercises(notebook) == []

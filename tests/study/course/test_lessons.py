@@ -71,9 +71,11 @@ def test_checks_pass_only_the_solution_and_its_numbers_are_true(path, tmp_path, 
 
     for task in tasks:
         assert re.fullmatch(r"\*\*No answer yet.*", output[f"check-{task.number}"])
-        assert "Right" in output[f"{task.number}-solution-check"]
+        assert "**Right.**" in output[f"{task.number}-solution-check"]
         evidence = f"{task.question} {task.solution.code} {output[f'{task.number}-solution']}"
-        assert unsupported_numbers(task.solution.prose, evidence) == [], output[f"{task.number}-solution"]
+        assert unsupported_numbers(f"{task.solution.prose} {task.hint}", evidence) == [], output[
+            f"{task.number}-solution"
+        ]
         assert task.mistakes
         for i, mistake in enumerate(task.mistakes):
             assert f"Not yet.** {mistake.prose}" in output[f"{task.number}-mistake-{i}-check"]
