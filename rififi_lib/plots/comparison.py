@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .style import BLACK, BLUE, GREY, ORANGE, VERMILION, axes_or_new, legend_below, method_colour, new_panels
+from .style import BLACK, BLUE, GREY, ORANGE, VERMILION, axes_or_new, legend_below, new_panels
 
 VERDICT_MARKS = {"reproduced": (BLUE, "o"), "inconclusive": (ORANGE, "s"), "differs": (VERMILION, "X")}
 
@@ -13,18 +13,20 @@ def plot_critical_difference(ranks: pd.Series, p_values: pd.DataFrame, ax: Axes 
     from scikit_posthocs import critical_difference_diagram  # here, because it imports statsmodels
 
     ax = axes_or_new(ax, 6, 1.1 + 0.16 * len(ranks))
-    artists = critical_difference_diagram(
+    critical_difference_diagram(
         ranks,
         p_values,
         ax=ax,
         label_fmt_left="{label} ({rank:.2f}) ",
         label_fmt_right=" ({rank:.2f}) {label}",
-        elbow_props={"linewidth": 1},
+        label_props={"parse_math": False},  # a method's name may hold dollar signs
+        elbow_props={"linewidth": 0.8},
         crossbar_props={"linewidth": 3},
-        color_palette={method: method_colour(method) for method in ranks.index},
+        marker_props={"s": 12},
+        color_palette=[BLACK] * len(ranks),
+        text_h_margin=0.08 * len(ranks),
     )
-    for label in artists["labels"]:
-        label.set_color(BLACK)
+    ax.spines["top"].set_visible(True)
     ax.set_xticks(range(1, len(ranks) + 1))
     ax.set_xlabel("mean rank (1 is best)")
     ax.xaxis.set_label_position("top")

@@ -107,8 +107,9 @@ class Comparison:
         self.pairwise_p = pd.DataFrame(p_values.to_numpy(), methods, methods)
 
     def __repr__(self) -> str:
-        pairs = self.pairwise_p.round(3)
-        return f"{self.table}\n\nFriedman's p: {self.friedman_p:.3g}\n\nPairwise p, corrected:\n{pairs}"
+        friedman = f"Friedman's p: {self.friedman_p:.3g}"
+        pairs = f"Pairwise p, corrected:\n{self.pairwise_p.round(3).to_string()}"
+        return "\n\n".join([self.table.to_string(), friedman, pairs])
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """The critical-difference diagram."""

@@ -54,6 +54,8 @@ def _as_latex(table: pd.DataFrame) -> str:
     texts = pd.DataFrame({place: _column_texts(table.iloc[:, place]) for place in range(table.shape[1])})
     texts = texts.set_axis(table.columns, axis=1)
     texts = texts.rename_axis(index=_names(table.index), columns=_names(table.columns))
+    if texts.columns.nlevels == texts.index.nlevels == 1:  # one row of headings is enough
+        texts = texts.rename_axis(index=None, columns=texts.index.name)
     style = texts.style.format(_escape).format_index(_escape, axis=0).format_index(_escape, axis=1)
     n_labels = table.index.nlevels if _has_labels(table) else 0
     if not n_labels:

@@ -49,6 +49,7 @@ def test_scores_and_labels_are_the_detectors_own_with_pyods_signs(detector, caps
 
 
 @every_detector
+@pytest.mark.filterwarnings("ignore:An input array is", "ignore:The number of histogram bins")
 def test_pyods_ensembles_rank_the_anomalies_first(detector):
     members = [as_pyod(detector), as_pyod(RIFIFI(random_state=1)), LOF()]
     for ensemble in (LSCP(members, n_bins=3, random_state=0), FeatureBagging(members[0], 3, random_state=0)):

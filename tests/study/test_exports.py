@@ -15,9 +15,9 @@ def test_a_table_is_saved_as_csv_and_as_plain_ascii_latex(tmp_path):
     expected = table.replace("=1+1", "'=1+1")
     pd.testing.assert_frame_equal(pd.read_csv(csv, index_col=0), expected)
     lines = latex.read_text("ascii").splitlines()
-    assert lines[2:4] == [r" & \ensuremath{\eta} & AUC, \% \\", r"data\_set &  &  \\"]
-    assert lines[5].startswith(r"{[}x] & 0.50 & 81 \ensuremath{\pm} 2")
-    assert lines[6] == r"{\textbackslash}input\{secret\} & $-$0.25 & a\_b \& c \\"
+    assert lines[2] == r"data\_set & \ensuremath{\eta} & AUC, \% \\"
+    assert lines[4].startswith(r"{[}x] & 0.50 & 81 \ensuremath{\pm} 2")
+    assert lines[5] == r"{\textbackslash}input\{secret\} & $-$0.25 & a\_b \& c \\"
 
 
 def test_a_table_with_levels_needs_no_package_but_booktabs(tmp_path):
