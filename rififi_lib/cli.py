@@ -6,6 +6,8 @@ from pathlib import Path
 
 import yaml
 
+TOO_MANY_FINDINGS = 3  # an exit status: 1 is an error, and 2 a wrong command
+
 
 def _reproduce(args: argparse.Namespace) -> None:
     from .study.reproduce import reproduce
@@ -21,7 +23,7 @@ def _reproduce(args: argparse.Namespace) -> None:
 def _print(text: str) -> None:
     """Redirected output on Windows is cp1252, which lacks the papers' Greek letters."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def _download(args: argparse.Namespace) -> None:
@@ -39,8 +41,20 @@ def _course(args: argparse.Namespace) -> None:
 
 def _report(args: argparse.Namespace) -> None:
     from .report.command import report
+    from .report.worklist import summarise
 
-    print(f"Open {report(**{name: value for name, value in vars(args).items() if name != 'run'})}")
+    options = {name: value for name, value in vars(args).items() if name not in ("run", "fail_above")}
+    checked = report(announce=lambda step: _print(f"{step} ..."), **options)
+    _print(f"\n{summarise(checked)}\n\nOpen {args.out / 'report.html'}")
+    if args.fail_above is not None and len(checked.findings) > args.fail_above:
+        _print(f"There are more findings than --fail-above {args.fail_above} allows.")
+        sys.exit(TOO_MANY_FINDINGS)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a whole number from 0 up; got {text!r}")
+    return int(text)
 
 
 def _add_report(report: argparse.ArgumentParser) -> None:
@@ -52,8 +66,9 @@ def _add_report(report: argparse.ArgumentParser) -> None:
     add("--exclude", nargs="+", action="extend", metavar="NAME", help="do not use these columns")
     add("--seed", type=int, metavar="N", help="of the random numbers (default: 0)")
     add("--clusters", type=int, metavar="N", help="the number of clusters (default: found)")
-    add("--contamination", type=float, metavar="SHARE", help="the share of rows to flag (default: found)")
+    add("--contamination", type=float, metavar="SHARE", help="the share of unusual rows (default: found)")
     add("--model", type=Path, metavar="FILE", help="score with an earlier report's model.npz")
+    add("--fail-above", type=_count, metavar="N", help="exit with status 3 if there are more findings")
     add("--sheet", metavar="NAME", help="of a workbook (default: the largest visible one)")
     add("--header", type=int, metavar="N", help="the non-empty row with the column names, or 0 for none")
     add("--encoding", metavar="NAME", help="of a text file (default: UTF-8, UTF-16 or Windows-1252)")
@@ -84,7 +99,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--refresh", action="store_true", help="also replace the committed notebooks and figures")
 
-    _add_report(commands.add_parser("report", help="find the clusters and anomalies in your own table"))
+    _add_report(commands.add_parser("report", help="list what looks wrong in your own table"))
 
     course = commands.add_parser("course", help="write the students' copies of the teaching notebooks")
     course.set_defaults(run=_course)

@@ -10,7 +10,7 @@ USED_ELSEWHERE = [
     "allow_nan",
     "main",
     "_Model",
-    "execute_managed_notebook",
+    "EXAMPLE",
     "execution_count",
     "meminfo",
     "*_",

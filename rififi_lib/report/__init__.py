@@ -1,1 +1,1 @@
-"""`rififi report`: the steps that notebook 40 takes, and the command that runs it on a user's file."""
+"""`rififi report`: from a user's file to findings, and from findings to a page, a workbook and lists."""

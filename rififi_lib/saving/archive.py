@@ -25,12 +25,19 @@ MIGRATIONS = {name: migrate for kind in [columns, *KINDS] for name, migrate in k
 
 def save(model: TableEstimator, path: str | Path) -> None:
     """Write a fitted model to one file. A failure leaves `path` intact."""
+    save_with(model, {}, path)
+
+
+def save_with(model: TableEstimator, companions: dict[str, Any], path: str | Path) -> None:
+    """As `save`, with further models or arrays that only `load_with` gives back."""
     if type(model) not in CHECKS:
         names = ", ".join(each.__name__ for each in CHECKS)
         raise TypeError(f"save takes one of {names}, not {type(model).__name__}.")
     model._check_fitted()
     arrays: dict[str, np.ndarray] = {}
-    description = json.dumps({"format": FORMAT_VERSION, "model": _pack(model, arrays)}, allow_nan=False)
+    parts = {"model": model} | ({"companions": companions} if companions else {})
+    packed = {name: _pack(part, arrays) for name, part in parts.items()}
+    description = json.dumps({"format": FORMAT_VERSION, **packed}, allow_nan=False)
     with staging_folder(Path(path).parent) as folder:
         with zipfile.ZipFile(folder / "model.npz", "w") as archive:
             for name, array in arrays.items():
@@ -42,6 +49,11 @@ def save(model: TableEstimator, path: str | Path) -> None:
 
 def load(path: str | Path) -> Any:
     """Read a model that `save` wrote. A damaged, inconsistent or newer file raises ValueError."""
+    return load_with(path)[0]
+
+
+def load_with(path: str | Path) -> tuple[Any, dict[str, Any]]:
+    """A saved model, and its companions if it has any."""
     with Path(path).open("rb") as file:
         try:
             archive: Any = np.lib.npyio.NpzFile(file, allow_pickle=False)
@@ -49,7 +61,11 @@ def load(path: str | Path) -> Any:
             if (version := description["format"]) in range(1, FORMAT_VERSION + 1):
                 model = _unpack(description["model"], archive, version)
                 _check(model)
-                return model
+                companions = _unpack(description.get("companions", {"dict": {}}), archive, version)
+                for companion in companions.values():
+                    if isinstance(companion, TableEstimator):
+                        _check(companion)
+                return model, companions
         except Exception as error:  # damage shows in as many ways as there are readers involved
             raise ValueError(f"{path} is damaged, or is not a saved rififi model: {error}") from error
     raise ValueError(

@@ -35,14 +35,12 @@ def execute(
     target: Path,
     parameters: Mapping[str, Any],
     progress: bool = True,
-    engine: str | None = None,
 ) -> Any:
     """Run a notebook in the folder of `target`, and save it there without any trace of the run's machine."""
     notebook = papermill.execute_notebook(
         _literal(source),
         _literal(target),
         dict(parameters),
-        engine_name=engine,
         kernel_name="python3",
         cwd=target.parent,
         progress_bar=progress and {"desc": f"{source.stem:<32}", "unit": "cell"},

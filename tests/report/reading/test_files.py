@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from rififi_lib.report.csv_files import write_rows
 from rififi_lib.report.reading.files import read_file
-from rififi_lib.report.rows_csv import write_rows
 from rififi_lib.tables.encoding import type_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::rififi_lib.tables.encoding.ColumnWarning")

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from rififi_lib.report.rows_csv import write_rows
+from rififi_lib.report.csv_files import write_rows
 
 
 def test_a_signed_word_among_numbers_is_defused(tmp_path):
