@@ -74,7 +74,7 @@ def _add_report(report: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="of a text file (default: UTF-8, UTF-16 or Windows-1252)")
     add("--separator", metavar="CHARACTER", help="between a text file's fields, or tab (default: found)")
     add("--decimal", choices=["point", "comma"], help="the decimal mark, where the numbers do not show it")
-    add("--first", choices=["day", "month"], help="what dates begin with, where they do not show it")
+    add("--first", choices=["day", "month", "year"], help="what dates begin with, where they do not show it")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .features import Feature
+from .frames import holds_numbers
 from .text import GAP_WORDS, as_text
 
 LONGEST_CODE = 5  # letters, as in LATAM
@@ -93,6 +94,8 @@ def read_codes(feature: Feature, labels: Labels) -> np.ndarray:
     """Each cell's code."""
     exact = {name: code for code, name in enumerate(feature.categories)}
     known = {normalize("NFKC", name): code for name, code in exact.items()} | exact
+    if holds_numbers(labels.distinct):  # pandas and spreadsheets turn the code 007 into 7
+        known = {name.lstrip("0") or "0": code for name, code in exact.items()} | known
 
     def code(name: str) -> float:
         otherwise = np.nan if name.lower() in GAP_WORDS else len(feature.categories)

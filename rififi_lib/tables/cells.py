@@ -65,8 +65,6 @@ class Cells(NamedTuple):
 def split_cells(column: Any) -> Cells:
     if column.dtype.kind == "c":
         raise ValueError("Complex data not supported. Use two columns, for the real and the imaginary part.")
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.to_timestamp()
     typed = {}
     text = pa.nulls(len(column), pa.large_string())
     if kind := DTYPE_KINDS.get(column.dtype.kind):

@@ -3,13 +3,15 @@
 from collections import Counter
 from typing import NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 
 from .text import matches
+from .times import SHORT_DATE
 
 DOUBTFUL = {
     "number": r"\D*[1-9]\d{0,2}[.,]\d{3}(\D.*)?",
-    "datetime": r"(0?\d|1[012])[-/](0?\d|1[012])[-/].*",
+    "datetime": rf"(0?\d|1[012])[-/](0?\d|1[012])[-/].*|{SHORT_DATE}",
 }
 
 
@@ -29,9 +31,11 @@ EVIDENCE = {
         "month first": r"\d\d?[-/](1[3-9]|[23]\d)[-/].*",
     },
 }
+YEAR_EVIDENCE = {"year first": r"(00|3[2-9]|[4-9]\d)[-/.].*"}
+MOST_DATES = 0.9  # the others may be slips
 ADVICE = {
     "number": "Convert the column to numbers, or give `rififi report` --decimal point or --decimal comma.",
-    "datetime": "Convert the column to dates, or give `rififi report` --first day or --first month.",
+    "datetime": "Convert the column to dates, or give `rififi report` --first day, month or year.",
 }
 
 
@@ -39,7 +43,7 @@ class Hints(NamedTuple):
     """What is known of a table's text before its columns are read."""
 
     decimal: str | None = None  # "point" or "comma"
-    first: str | None = None  # "day" or "month"
+    first: str | None = None  # "day", "month" or "year"
     doubt_points: bool = False  # whether 1.234 may be a thousand, as in a file that avoids commas
     is_partition: bool = False  # a part of a table may hold nothing but a column's odd values
 
@@ -52,7 +56,25 @@ class Hints(NamedTuple):
 def count_evidence(kind: str, text: pa.Array) -> Counter[str]:
     """For each convention, the number of different cells that show it."""
     distinct = text.unique()
-    return Counter({name: int(matches(distinct, shows).sum()) for name, shows in EVIDENCE[kind].items()})
+    patterns = YEAR_EVIDENCE if kind == "datetime" and _may_start_with_year(distinct) else EVIDENCE[kind]
+    return Counter({name: int(matches(distinct, shows).sum()) for name, shows in patterns.items()})
+
+
+def _may_start_with_year(dates: pa.Array) -> bool:
+    """Whether most dates are like 24/03/15, and their first number behaves more like a year than the last."""
+    short = dates.filter(matches(dates, SHORT_DATE))
+    if len(short) <= MOST_DATES * len(dates.drop_null()):
+        return False
+    if matches(short, YEAR_EVIDENCE["year first"]).mean() > 1 - MOST_DATES:
+        return True
+    first, month, last = (short.to_pandas().str[start : start + 2] for start in (0, 3, 6))
+    return _likeness_to_years(first, month, last) > _likeness_to_years(last, month, first)
+
+
+def _likeness_to_years(years: pd.Series, months: pd.Series, days: pd.Series) -> tuple[bool, int]:
+    """Dates are often in order. Failing that, they have fewer different years than days."""
+    dates = years + months + days
+    return dates.is_monotonic_increasing or dates.is_monotonic_decreasing, -years.nunique()
 
 
 def clear_winner(evidence: Counter[str]) -> str:
@@ -65,6 +87,10 @@ def settle(name: str, kind: str, text: pa.Array, own: Counter[str], given: str, 
 
     Its `own` evidence comes first, but one cell may be a slip, and does not overrule a `given` convention.
     """
+    if given == "year first":  # few dates could show it, and it says nothing about 01/02/2024
+        if matches(text, SHORT_DATE).any():
+            return given
+        given = ""
     if clear_winner(own) and (own.total() > 1 or not given):
         return clear_winner(own)
     if given:

@@ -174,7 +174,7 @@ def _read_known(draft: Draft, shown: dict[str, str], hints: Hints) -> Column:
 def _refuse_another_column(column: Column, draft: Draft, n_present: int, hints: Hints) -> None:
     """Odd cells are anomalies, but a column in another unit or of another kind is a mistake."""
     feature = column.feature
-    example = draft.given[column.odd_rows[0]]
+    example = str(draft.given[column.odd_rows[0]])
     expects_odd_cells = hints.is_partition or bool(feature.remark)
     if feature.kind == "number" and (n_present > FEW or not expects_odd_cells):
         unit = common_unit(draft.sample.text, least_share=0.5)

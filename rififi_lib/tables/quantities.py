@@ -19,7 +19,7 @@ CURRENCY = (  # "INV 1001" is no amount, so other capitals count only before cen
 NO_MONTH = r"(?!(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*$)"
 UNIT = (
     rf"{NO_MONTH}(?:(?:sq|cu|fl)\.? )?"
-    r"(?:/?[^\W\d_]|[°%‰$€£¥₹₩₽₺₪])(?:[^\s\d()]{0,11}|[^\s\d]{0,5}m[23])"
+    r"(?:/?[^\W\d_]|[°%‰$€£¥₹₩₽₺₪])(?:[^\s\d()]{0,11}|[^\s\d]{0,5}(?:m[23]|/10+ ?[A-Za-z]+))"
 )
 POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 LOOKALIKES = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")

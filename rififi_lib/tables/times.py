@@ -17,9 +17,10 @@ ORDINAL = r"\d\d?(?:st|nd|rd|th)?"
 YEAR_FIRST = rf"\d{{4}}[-/.](?:\d\d?|{MONTH})[-/.]\d\d?"
 DAY = (  # 2024/1/31, 31/1/24, 31 Jan 2024 or Jan 31, 2024
     rf"(?:{WEEKDAY})?(?:{YEAR_FIRST}"
-    rf"|(?:\d\d?[-/.] ?\d\d?[-/.] ?|{ORDINAL}\.?[-/ ]{MONTH},?[-/ ])(?:\d{{4}}|\d\d)"
+    rf"|(?:\d\d?[-/.] ?\d\d?[-/.] ?|{ORDINAL}\.?[-/ ]?{MONTH},?[-/ ]?)(?:\d{{4}}|\d\d)"
     rf"|{MONTH} {ORDINAL},? \d{{4}})"
 )
+SHORT_DATE = r"\d\d[-/.](0[1-9]|1[012])[-/.](0[1-9]|[12]\d|3[01])(\D.*)?"  # either end can be the year
 BEFORE_CLOCK = rf"(?:,?[{SPACES}]+|T)"
 CLOCK = re.compile(
     r"(?:(?P<days>-?\d+) days?,? \+?|(?P<minus>-))?"
@@ -64,10 +65,10 @@ def _read_clock(cell: str) -> float:
 
 def read_dates(text: pa.Array, convention: str) -> np.ndarray:
     """NaN for a cell that is no date. `convention` settles what 01/02/2024 means."""
-    return all_distinct(partial(_read_distinct_dates, day_first=convention == "day first"), text)
+    return all_distinct(partial(_read_distinct_dates, convention=convention), text)
 
 
-def _read_distinct_dates(text: pa.Array, day_first: bool) -> np.ndarray:
+def _read_distinct_dates(text: pa.Array, convention: str) -> np.ndarray:
     moments = np.full(len(text), np.nan)
     is_iso = matches(text, r"\d{4}-\d\d-\d\d.*")
     moments[is_iso] = _parse(text.filter(is_iso), format="ISO8601")
@@ -76,16 +77,16 @@ def _read_distinct_dates(text: pa.Array, day_first: bool) -> np.ndarray:
     if others.any():
         days = pc.replace_substring_regex(text.filter(others), rf"{BEFORE_CLOCK}\d\d?:.*", "")
         clocks = pc.replace_substring_regex(text.filter(others), f"^{DAY}{BEFORE_CLOCK}?", "")
-        midnights = all_distinct(partial(_read_days, day_first=day_first), days)
+        midnights = all_distinct(partial(_read_days, convention=convention), days)
         moments[others] = midnights + each_once(_read_zoned_clock, clocks)
     return moments
 
 
-def _read_days(days: pa.Array, day_first: bool) -> np.ndarray:
-    turned = day_first & ~matches(days, f"({WEEKDAY})?{YEAR_FIRST}")
+def _read_days(days: pa.Array, convention: str) -> np.ndarray:
+    turned = (convention == "day first") & ~matches(days, f"({WEEKDAY})?{YEAR_FIRST}")
     midnights = np.empty(len(days))
     midnights[turned] = _parse(days.filter(turned), format="mixed", dayfirst=True)
-    midnights[~turned] = _parse(days.filter(~turned), format="mixed")
+    midnights[~turned] = _parse(days.filter(~turned), format="mixed", yearfirst=convention == "year first")
     return midnights
 
 

@@ -49,6 +49,7 @@ def read(cells):
         ("{}", "１２", 12),
         ("EUR {}", "EUR 9.50", 9.5),
         ("AED {}.00", "AED 1,200.50", 1200.5),
+        ("{} l/100km", "7.5 l/100km", 7.5),
         ("{} sq ft", "7 sq ft", 7),
         ("${}", "($3)", -3),
         ("{} €", "3- €", -3),
@@ -66,6 +67,30 @@ def test_a_number_is_read_for_what_it_says(pattern, cell, value):
 )
 def test_a_month_of_dates(spelling):
     assert scores(PLAIN.assign(x=DAYS.dt.strftime(spelling))) == scores(PLAIN.assign(x=DAYS))
+
+
+@pytest.mark.parametrize("spelling", ["%y/%m/%d", "%y.%m.%d 00:00"])
+@pytest.mark.parametrize("days", [DAYS, pd.Series(pd.date_range("2014", periods=N, freq="MS"))])
+def test_a_year_that_may_come_first_is_asked_for_and_kept(spelling, days):
+    X = PLAIN.assign(x=days.dt.strftime(spelling))
+    with pytest.raises(ValueError, match=r"two meanings.*--first day, month or year"):
+        scores(X)
+    model = RIFIFI(random_state=0).fit(type_table(X, hints=Hints(first="year")))
+    assert model.anomaly_score(X).tolist() == scores(PLAIN.assign(x=days))
+    assert model.anomaly_score(X[:2]).equals(model.anomaly_score(X)[:2])
+
+
+@pytest.mark.parametrize(
+    ("spelling", "start", "step"), [("%y-%m-%d", "1985", "20D"), ("%d/%m/%y", "2005", "ME")]
+)
+def test_dates_that_show_where_their_year_is(spelling, start, step):
+    days = pd.date_range(start, periods=N, freq=step)
+    assert read(days.strftime(spelling)) == read(days)
+
+
+def test_a_code_that_lost_its_zeros_is_still_known():
+    model = RIFIFI().fit(pd.DataFrame({"x": ["007", "012", "100"] * 9}))
+    assert model.encoding_.read(pd.DataFrame({"x": [12, 100, 8]}), "").column(0).tolist() == [1, 2, 3]
 
 
 @pytest.mark.parametrize("pattern", ["{}-Mar", "{} March", "{}-door", "INV {}", "{}/03"])

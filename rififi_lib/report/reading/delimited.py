@@ -43,7 +43,7 @@ def find_dialect(text: str, separator: str | None) -> dict[str, Any]:
     if len(candidates) > 1 and found is None:
         raise ValueError("The fields could be separated in several ways. Give --separator.")
     delimiter = (found and found.delimiter) or candidates[0]
-    if separator is None and delimiter == "," and _may_be_one_column(sample):
+    if separator is None and delimiter == "," and _share_of_commas_in_numbers(sample.split("\n")) == 1:
         raise ValueError(
             "Each line could be one number with a comma in it, or several numbers. "
             "Give --separator ';' for one column, or --separator ',' for several."
@@ -57,22 +57,22 @@ def find_dialect(text: str, separator: str | None) -> dict[str, Any]:
 
 def _likely_separators(sample: str) -> list[str]:
     """Those that split the most lines alike. Given all, CleverCSV would split cells such as 2,5 kg."""
-    lines = [line for line in re.sub(r'"[^"]*"|, ', "x", sample).split("\n") if line.strip()]
+    plain = re.sub(r'"[^"]*"|, ', "x", sample)
+    lines = [line for line in plain.split("\n") if line.strip()]
     n_alike = {}
     for separator in SEPARATORS:
         counts = Counter(line.count(separator) for line in lines if separator in line)
-        n_alike[separator] = max(counts.values(), default=0)
-    most = max(n_alike.values())
-    if 2 * most < len(lines):
-        return SEPARATORS
-    best = [separator for separator in SEPARATORS if n_alike[separator] == most]
-    return [separator for separator in best if separator != ","] or best  # only commas have other uses
+        if 2 * counts.total() >= len(lines):
+            n_alike[separator] = max(counts.values(), default=0)
+    if len(n_alike) > 1 and _share_of_commas_in_numbers(re.split(r"[;\t|\n]", plain)) > 0.5:
+        n_alike.pop(",", None)
+    return [separator for separator, n in n_alike.items() if n == max(n_alike.values())] or SEPARATORS
 
 
-def _may_be_one_column(sample: str) -> bool:
-    """Whether every comma could lie inside a number that is alone on its line."""
-    with_comma = [line for line in sample.split("\n") if re.search(",[^ ]", line)]
-    return bool(with_comma) and None not in map(unit_of, with_comma)
+def _share_of_commas_in_numbers(cells: list[str]) -> float:
+    """Of the cells with a comma that no space follows, the share that are numbers."""
+    with_comma = [cell for cell in cells if re.search(",[^ ]", cell)]
+    return sum(unit_of(cell) is not None for cell in with_comma) / max(1, len(with_comma))
 
 
 def read_grid(text: str, dialect: dict[str, Any]) -> tuple[Grid, list[Note]]:

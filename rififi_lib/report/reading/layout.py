@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ...tables.encoding import unique_names
 from ...tables.quantities import unit_of
 from ...tables.text import GAP_WORDS
 from ...tables.times import DAY
@@ -118,7 +117,7 @@ def find_table(grid: Grid, header: int | None) -> tuple[pd.DataFrame, np.ndarray
     names = top.rows[start] if has_names else [""] * grid.cells.shape[1]
     if has_names and start and top.is_heading(start):  # a title may stand for the name under it
         names = [name or above for name, above in zip(names, top.rows[start - 1], strict=True)]
-    is_doubtful = header is None and (not has_names or top.n_fitting(start) > 0)
+    is_doubtful = header is None and not (has_names and top.is_heading(start))
     found = f"The column names are in line {grid.lines[start]}" if has_names else "No row holds column names"
     notes = [Note(found + (" (see --header)." if is_doubtful else "."), is_doubtful)]
     notes += _note_rows_left_out(
@@ -184,5 +183,5 @@ def _name_columns(body: Grid, names: list[str], width: int) -> pd.DataFrame:
         if len(filled):
             kept.append(j)
     cells = body.cells.iloc[:, kept].reset_index(drop=True)
-    cells.columns = unique_names([names[j] or f"column {number}" for number, j in enumerate(kept, 1)])
-    return cells.infer_objects().mask(cells == "")
+    cells = cells.infer_objects().mask(cells == "")
+    return cells.set_axis([names[j] or f"column {number}" for number, j in enumerate(kept, 1)], axis=1)

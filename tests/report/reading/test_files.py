@@ -124,6 +124,16 @@ def test_numbers_alone_with_decimal_commas(separator, names, written):
     assert list(found) == (names or ["column 1", "column 2", "column 3"])
 
 
+@pytest.mark.parametrize(
+    ("names", "row", "ending"),
+    [("a;b;note", "{0},5;{0},25", ";late"), ("a,b,from|to", "{0}.5,{0}.25,x|y", "")],
+)
+def test_a_second_separator_that_is_as_regular(names, row, ending, written):
+    rows = [row.format(number % 7) + ending * (number % 3 == 0) for number in range(60)]
+    found = values_of(written("\n".join([names, *rows])))
+    assert (found["a"][:2], found["b"][:2]) == ([0.5, 1.5], [0.25, 1.25])
+
+
 def test_commas_in_a_file_of_tabs(written):
     rows = [f"{number % 9} High St, Leeds, UK\t{number}.5" for number in range(200)]
     assert values_of(written("\n".join(["address\tprice", *rows])))["address"][1] == "1 High St, Leeds, UK"
@@ -207,6 +217,7 @@ def test_column_names(text, header, names, n_rows, written):
         (TEXTS["short row"], "from line 4"),
         (TEXTS["units row"], "Line 2 is not taken as data: 'date, EUR'"),
         (CSV.partition("\n")[2], "--header"),
+        ("north,van\nsouth,bike\nnorth,bike\n", "--header"),
     ],
 )
 def test_what_is_doubtful_is_marked(content, doubt, written):
