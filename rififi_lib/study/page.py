@@ -13,6 +13,7 @@ from IPython import get_ipython
 from IPython.display import Markdown, display
 
 from ..plots.style import use_style
+from .datasets import load, suite
 from .exports import save_csv, save_figure, save_table
 
 # Where tables and figures are saved. Every notebook takes the parameter; `rififi reproduce` sets the rest.
@@ -45,8 +46,6 @@ def begin() -> None:
 
 def choose(datasets: str | Sequence[str] | None, default_suite: str) -> list[str]:
     """The data sets that a parameter names, as a list or as "wood,hbk". None is the whole suite."""
-    from .datasets import load, suite  # here, so that `rififi report` does not wait for it
-
     if datasets is None:
         return suite(default_suite)
     names = [name.strip() for name in (datasets.split(",") if isinstance(datasets, str) else datasets)]

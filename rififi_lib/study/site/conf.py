@@ -18,6 +18,7 @@ default_role = "literal"
 autodoc_default_options = {"members": True, "inherited-members": True}
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+maximum_signature_line_length = 60
 toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"

@@ -30,7 +30,7 @@ CUT_OFF = """() => {
         }
         return edge > document.documentElement.clientWidth + 1;
     };
-    const elements = document.querySelectorAll("article :is(table, pre, div.math, img, p)");
+    const elements = document.querySelectorAll("article :is(table, pre, div.math, img, p, dt)");
     return [...elements].filter(isCutOff).map(element => element.textContent.trim().slice(0, 60));
 }"""
 
