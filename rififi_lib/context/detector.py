@@ -21,7 +21,7 @@ from .group_wording import describe_groups
 from .rarity import learn_rarity
 from .references import choose_references
 from .score import Scorer, score
-from .units import learn_units, plain_points, telling_columns
+from .units import learn_units, plain_points, smallest_steps, telling_columns
 from .view import View, hide_odd_cells
 
 SAMPLE_VALUES = 2**17  # bounds the work of learning, within the next two limits
@@ -142,7 +142,8 @@ class ContextualDetector(Detector):
         self.references_ = choose_references(filled, units, telling, self.n_jobs)
 
         distances, rarities, closest = self._scorer.measure(rows, self.n_jobs)
-        self.distance_cutoff_ = learn_cutoff(distances, telling.sum(), float(np.mean(rarities > 0)))
+        steps = smallest_steps(filled[:FEWEST_SAMPLED], units)[telling]
+        self.distance_cutoff_ = learn_cutoff(distances, steps, float(np.mean(rarities > 0)))
         scores = score(distances, rarities, self.distance_cutoff_)
         self.offset_ = -1.0 if self.contamination == "auto" else -cutoff_for_share(scores, self.contamination)
 

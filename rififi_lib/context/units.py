@@ -104,3 +104,9 @@ def plain_points(filled: np.ndarray, units: Units, telling: np.ndarray) -> np.nd
     points = as_points(filled, units)
     points[:, units.is_category] /= CATEGORY_STEP
     return points[:, telling]
+
+
+def smallest_steps(filled: np.ndarray, units: Units) -> np.ndarray:
+    """The smallest difference that occurs in each column, and at most a spread or a category's cost."""
+    steps = np.diff(np.sort(as_points(filled, units).T), axis=1)
+    return np.where(units.is_category, units.cap, steps.min(axis=1, where=steps > 0, initial=1))

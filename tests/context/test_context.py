@@ -64,6 +64,21 @@ def test_rows_that_stray_from_a_tight_cluster_beside_a_loose_one_come_first():
     )
 
 
+def test_a_clump_beside_clusters_stands_clear_and_hides_no_other_anomaly():
+    data = load("local_anomalies")
+    X = np.vstack([data.X, np.random.default_rng(0).normal((13, 11), 0.2, (31, 2))])
+    flags = fit(X).labels_ == -1
+    assert flags[600:].all()
+    assert flags[:600].mean() < 0.01
+
+
+@pytest.mark.parametrize("share", [0.04, 0.06])
+def test_an_uncommon_flag_beside_one_measurement_does_not_stand_clear(share):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=2000), rng.random(2000) < share])
+    assert (fit(X).labels_ == -1).mean() <= 0.03
+
+
 def test_the_number_of_clusters_changes_no_score():
     X, _ = blobs([500, 400, 300], 4)
     np.testing.assert_array_equal(fit(X, n_clusters=7).anomaly_score(X), fit(X).anomaly_score(X))

@@ -35,7 +35,8 @@ VARIANTS: dict[str, list[tuple[Any, str, Any]]] = {
     "no stretch": [(references, "MOST_LEAVING", -1)],
     "no thin edge": [(cutoff, "THIN_EDGE", 1)],
     "no limit on the tail": [(cutoff, "MOST_IN_TAIL", 1)],
-    "nothing stands clear": [(cutoff, "_first_fence", lambda *_: np.inf)],
+    "nothing stands clear": [(cutoff, "_past_the_bulk", lambda *_: np.inf)],
+    "clear from twice the quartile": [(cutoff, "_past_the_bulk", lambda _median, upper, _n: 2 * upper)],
     "no gap needed": [(cutoff, "_is_gap", lambda *_: True)],
     "no rare categories": [(rarity, "MOST_RARE_ROWS", 0)],
 }

@@ -1,4 +1,4 @@
-"""`ContextualDetector`'s score in plain NumPy, for a small table of numbers without gaps.
+"""`ContextualDetector`'s score in plain NumPy, for a small table of measurements, without ties or gaps.
 
 Notebook 30 prints these functions, and the tests hold the fast code to them.
 """
@@ -69,10 +69,11 @@ def choose_references(points: np.ndarray, k: int) -> np.ndarray:
 
 def cutoff(distances: np.ndarray, n_columns: int) -> float:
     median, upper, top = np.quantile(distances, [0.5, 0.75, 0.97])
-    tail = max(upper + 4.5 * (upper - median), upper * 6 ** (1 / (n_columns - 0.5)), top)
-    fence = max(2 * upper, upper * (upper / median) ** 2, n_columns + 1)
-    while fence < tail and np.sum(distances > fence / 1.25) > 1.25 * np.sum(distances > fence):
-        fence *= 1.25
+    edge = upper * 8 ** (1 / (n_columns - 0.25))
+    tail = max(upper + 4.5 * (upper - median), edge, top)
+    fence = max(edge, 2 * upper, upper * (upper / median) ** 2)
+    while fence < tail and np.sum(distances > fence / 1.5) > 1.1 * np.sum(distances > fence):
+        fence *= 1.5
     return float(min(tail, fence))
 
 
