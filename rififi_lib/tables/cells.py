@@ -53,9 +53,9 @@ class Cells(NamedTuple):
 
     def read_as(self, kind: str, convention: str = "", unit: str = "") -> np.ndarray:
         """Feature values, with NaN for gaps and for cells of another kind."""
-        values = (
-            _parse(self.text, kind, convention, unit) if self.has_text else np.full(len(self.text), np.nan)
-        )
+        values = np.full(len(self.text), np.nan)
+        if self.has_text:
+            values = _parse(self.text, kind, convention, unit)
         for own_kind, typed in self.typed.items():
             if own_kind == kind or {own_kind, kind} == {"number", "boolean"}:
                 values = np.where(np.isnan(typed), values, typed)

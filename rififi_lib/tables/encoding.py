@@ -14,7 +14,7 @@ from .cells import some_rows
 from .conventions import Hints
 from .features import Feature
 from .frames import Source, holds_numbers, split_table
-from .identifiers import could_count_rows, could_end_in_id, has_identifier_name, why_not_numbers
+from .identifiers import could_count_rows, has_suspicious_name, why_not_numbers
 from .kinds import Column, learn_columns, read_columns
 from .rows import LARGEST_VALUE, Rows
 
@@ -216,8 +216,7 @@ def _find_serials(
     reasons = {}
     for j, place in enumerate(used):
         feature = columns[place].feature
-        is_named = has_identifier_name(feature.name) or could_end_in_id(feature.name)
-        is_suspect = feature.kind == "number" and (counts_rows[j] or is_named)
+        is_suspect = feature.kind == "number" and (counts_rows[j] or has_suspicious_name(feature.name))
         if is_suspect and (reason := why_not_numbers(feature.name, rows.column(j), counts_rows[j])):
             reasons[j] = reason
     return reasons if len(reasons) < len(used) else {}  # with nothing else to go by, they are the data

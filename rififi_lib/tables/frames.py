@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.utils import check_array
 
-FEW_VALUES = 2**18  # up to here, copying a frame into one array is quicker than asking for each column
+FEW_ROWS = 2**14  # up to here, pandas copies a column in less time than it takes to hand it over
+MOST_COPIED_VALUES = 2**24
 
 
 @dataclass(slots=True)
@@ -31,7 +32,7 @@ def split_table(X: Any) -> Source:
     if is_dask(X) or type(X).__name__ == "LazyFrame":
         raise TypeError("This needs rows in memory. Choose some, and call compute() or collect() on them.")
     if not (hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns")):
-        if np.ma.isMaskedArray(X):
+        if np.ma.is_masked(X):
             X = np.ma.filled(X.astype(np.float64), np.nan)
         return Source(check_array(X, ensure_all_finite=False, input_name="X"))
     if 0 in X.shape:
@@ -54,10 +55,16 @@ def holds_numbers(column: Any) -> bool:
 def _from_pandas(X: pd.DataFrame) -> np.ndarray | list[Any]:
     dtypes = set(X.dtypes.tolist())
     if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in dtypes):
-        head = X.iloc[:1] if X.size > FEW_VALUES else None
-        if head is None or np.may_share_memory(head.to_numpy(), head.to_numpy()):  # then it makes no copy
+        is_small = len(X) <= FEW_ROWS and X.size <= MOST_COPIED_VALUES
+        if is_small or _is_one_array(X):
             return X.to_numpy()
     return [_unwrapped(column) for _, column in X.items()]
+
+
+def _is_one_array(X: pd.DataFrame) -> bool:
+    """Whether `to_numpy` makes no copy."""
+    head = X.iloc[:1]
+    return np.may_share_memory(head.to_numpy(), head.to_numpy())
 
 
 def _unwrapped(column: pd.Series) -> Any:

@@ -22,13 +22,12 @@ def why_not_categories(n_distinct: int, n_present: int, n_rows: int) -> str:
     return ""
 
 
-def has_identifier_name(name: str) -> bool:
+def has_suspicious_name(name: str) -> bool:
+    return _has_identifier_name(name) or name.lower().endswith("id")  # as PID does, but also paid
+
+
+def _has_identifier_name(name: str) -> bool:
     return bool(ID_NAME.search(name) or SERIAL_NAME.search(name.lower()))
-
-
-def could_end_in_id(name: str) -> bool:
-    """As PID and userid do, but also paid."""
-    return name.lower().endswith("id")
 
 
 def could_count_rows(low: np.ndarray, high: np.ndarray, n_rows: int) -> np.ndarray:
@@ -45,11 +44,10 @@ def why_not_numbers(name: str, values: np.ndarray, counts_rows: bool) -> str:
         return ""
     # Keys of other tables repeat, and so do long identifiers once they are rounded to floats.
     is_key = ID_NAME.search(name) and (n_distinct > FEW or sample.min() > 2**53)
-    if is_key or (has_identifier_name(name) and n_distinct > 0.9 * len(sample)):
+    is_long = sample.min() >= 10**5 and len(f"{sample.min():.0f}") == len(f"{sample.max():.0f}")
+    is_named = has_suspicious_name(name) if is_long else _has_identifier_name(name)
+    if is_key or (is_named and n_distinct > 0.9 * len(sample)):
         return "an identifier: whole numbers under such a name"
-    has_fixed_length = sample.min() >= 10**5 and len(f"{sample.min():.0f}") == len(f"{sample.max():.0f}")
-    if could_end_in_id(name) and has_fixed_length and n_distinct > 0.9 * len(sample):
-        return "an identifier: long whole numbers under such a name"
     if counts_rows and len(values) >= FEW and len(pd.unique(values)) >= NEARLY_ALL * len(values):
         return "an identifier: a running number"
     return ""

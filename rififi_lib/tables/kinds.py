@@ -36,7 +36,7 @@ class Draft(NamedTuple):
 
     feature: Feature
     given: Any
-    cells: Cells | None = None  # unless it holds categories, or numbers that need no reading
+    cells: Any = None  # Cells, unless it holds categories, or numbers that need no reading
     sample: Any = None  # Cells, if there are any
     evidence: Any = None  # a Counter of conventions, if its text has any
 
@@ -166,14 +166,15 @@ def _read_known(draft: Draft, shown: dict[str, str], hints: Hints) -> Column:
     if feature.kind == "category":
         return Column(feature, read_codes(feature, find_labels(draft.given)))
     column = _read(draft, shown, hints)
-    if draft.cells is not None and len(column.odd_rows):
-        _refuse_another_column(column, draft, int(draft.cells.present.sum()), hints)
+    if len(column.odd_rows):
+        _refuse_another_column(column, draft, hints)
     return column
 
 
-def _refuse_another_column(column: Column, draft: Draft, n_present: int, hints: Hints) -> None:
+def _refuse_another_column(column: Column, draft: Draft, hints: Hints) -> None:
     """Odd cells are anomalies, but a column in another unit or of another kind is a mistake."""
     feature = column.feature
+    n_present = draft.cells.present.sum()
     example = str(draft.given[column.odd_rows[0]])
     expects_odd_cells = hints.is_partition or bool(feature.remark)
     if feature.kind == "number" and (n_present > FEW or not expects_odd_cells):

@@ -35,7 +35,7 @@ def draw_sample(X: Any) -> tuple[Any, int]:
     wanted = np.split(rows, np.searchsorted(rows, starts[1:-1]))
     parts = dask.compute(*map(dask.delayed(_take), partitions, map(np.subtract, wanted, starts)))
     if not is_frame:
-        return np.concatenate(parts), int(starts[-1])
+        return np.ma.concatenate(parts), int(starts[-1])  # np.concatenate would drop a mask
     # Joining partitions whose categories differ would give plain numbers or text.
     categorical = [name for name, dtype in X.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
     return pd.concat(parts).astype(dict.fromkeys(categorical, "category")), int(starts[-1])

@@ -30,7 +30,7 @@ def scores(X, new=None):
 @pytest.fixture(params=["whole", "in blocks"])
 def conversion(request, monkeypatch):
     if request.param == "in blocks":
-        monkeypatch.setattr(frames, "FEW_VALUES", 0)
+        monkeypatch.setattr(frames, "FEW_ROWS", 0)
 
 
 @pytest.fixture

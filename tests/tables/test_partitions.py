@@ -115,3 +115,9 @@ def test_a_partition_with_only_stray_words():
     labels = model.predict(dd.from_pandas(table, 10)).compute()
     pd.testing.assert_series_equal(labels, model.predict(table))
     assert (labels[450:] == -1).all()
+
+
+def test_a_mask_survives_the_sample():
+    X = np.arange(40.0).reshape(20, 2)
+    lazy = da.ma.masked_greater(da.from_array(X, chunks=5), 35)
+    assert RIFIFI().fit(lazy).encoding_.n_gaps.tolist() == [2, 2]

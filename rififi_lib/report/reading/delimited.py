@@ -15,6 +15,7 @@ import pyarrow as pa
 from ..._jit.memory import refuse_beyond_memory
 from ...tables.encoding import MOST_COLUMNS
 from ...tables.quantities import unit_of
+from ...tables.times import DAY
 from .grid import Grid, Note
 
 SEPARATORS = [",", ";", "\t", "|"]
@@ -64,9 +65,17 @@ def _likely_separators(sample: str) -> list[str]:
         counts = Counter(line.count(separator) for line in lines if separator in line)
         if 2 * counts.total() >= len(lines):
             n_alike[separator] = max(counts.values(), default=0)
+    if not n_alike and 2 * sum(map(_holds_spaced_numbers, lines)) > len(lines):
+        return [" "]
     if len(n_alike) > 1 and _share_of_commas_in_numbers(re.split(r"[;\t|\n]", plain)) > 0.5:
         n_alike.pop(",", None)
     return [separator for separator, n in n_alike.items() if n == max(n_alike.values())] or SEPARATORS
+
+
+def _holds_spaced_numbers(line: str) -> bool:
+    """Spaces alone separate no fields: they also stand in names, in dates and in 1 234."""
+    n_numbers = sum(unit_of(word) == "" for word in line.split())
+    return n_numbers > 1 and unit_of(line) is None and not re.match(DAY, line)
 
 
 def _share_of_commas_in_numbers(cells: list[str]) -> float:

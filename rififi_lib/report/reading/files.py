@@ -86,7 +86,7 @@ def _read_text(path: Path, header: int | None, encoding: str | None, separator: 
     if not content:
         raise ValueError("The file holds no rows.")
     text, decoded = _decode(content, encoding)
-    if JSON_LINES.match(text) or path.suffix.lower() in (".jsonl", ".ndjson"):
+    if JSON_LINES.match(text):
         return File(*read_json_lines(text), "line", [decoded, Note("JSON, with a record on each line.")])
     if JSON.match(text):
         return _numbered(read_json(text), "record", decoded, Note("JSON records."))

@@ -275,7 +275,13 @@ def test_options_settle_what_the_file_does_not(written):
     found = values_of(path, decimal="point", first="day", encoding="cp1251")
     assert found == {"а": [1234, 999], "b": [dt.datetime(2024, 2, 1), dt.datetime(2024, 4, 3)]}
     assert values_of(written("Preis\n1,5\n2,25\n"), separator=";") == {"Preis": [1.5, 2.25]}
-    assert values_of(written("a b\n1  2.5\n3 4\n"), separator=" ") == {"a": [1, 3], "b": [2.5, 4]}
+    assert values_of(written("a b\n1 x\n3 x\n"), separator=" ") == {"a": [1, 3], "b": ["x", "x"]}
+
+
+def test_spaces_separate_numbers_but_not_the_parts_of_a_cell(written):
+    assert values_of(written("a b\n 1  2.5\n 3  4 \n")) == {"a": [1, 3], "b": [2.5, 4]}
+    for cell in ("1 234 567", "15 Jan 2024", "New York"):
+        assert read_file(written(f"x\n{cell}\n{cell}\n")).cells["x"].tolist() == [cell, cell]
 
 
 @pytest.mark.parametrize(
