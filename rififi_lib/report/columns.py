@@ -38,7 +38,7 @@ def type_afresh(X: TypedTable) -> TypedTable:
     conventions = {feature.convention for feature in X.encoding.features}
     for decimal in ("point", "comma"):
         hints = hints._replace(decimal=decimal) if f"decimal {decimal}" in conventions else hints
-    for first in ("day", "month"):
+    for first in ("day", "month", "year"):
         hints = hints._replace(first=first) if f"{first} first" in conventions else hints
     return _quietly_typed(X.given[X.rows.names], None, hints)
 
