@@ -4,6 +4,7 @@ Distances are walked along the links, so the test follows a ring or a spiral as 
 """
 
 import heapq
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def _depth(ways: list[np.ndarray], window: float) -> float:
 def _walk(graph: tuple, start: int, middle: int, stop: int, walked: np.ndarray) -> None:
     """Each point's way to the border between start:middle and middle:stop, by Dijkstra's method."""
     first_link, targets, lengths = graph
-    queue = [(np.inf, start)]
+    queue: list[tuple[float, Any]] = [(np.inf, start)]
     for point in range(start, stop):
         low, high = (middle, stop) if point < middle else (start, middle)
         walked[point] = np.inf

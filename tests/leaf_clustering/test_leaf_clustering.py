@@ -64,7 +64,7 @@ def test_an_evenly_filled_curve_nearly_always_stays_whole(shape):
     tables = [
         curve(shape, n, width, rng) for n in (200, 500, 2000, 10_000) for width in (0, 0.01, 0.02, 0.04)
     ]
-    assert sum(cluster(X).any() for X in tables) <= 1  # chance pinches one or two in a hundred
+    assert sum(cluster(X).any() for X in tables) <= 1  # chance pinches a few in a hundred
 
 
 def test_lumpy_shapes_that_stand_clear_mostly_stay_whole():
