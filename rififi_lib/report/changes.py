@@ -70,11 +70,13 @@ def moved_columns(changes: Iterable[Change]) -> list[str]:
 
 def allow_for(changes: Collection[Change], models: Models, X: TypedTable) -> tuple[Models, TypedTable]:
     """Copies in which a moved column is all gaps, and a gap in any changed column is harmless."""
-    is_changed = np.isin(X.rows.names, [change.column for change in changes if change.kind != LATER])
-    encoding = X.encoding._replace(complete=X.encoding.complete & ~is_changed)
+    moved = moved_columns(changes)
+    if not models.checker:  # the detector may then be of a release that took later dates for anomalies
+        moved += [change.column for change in changes if change.kind == LATER]
+    has_gaps = np.isin(X.rows.names, [*moved, *(change.column for change in changes if change.kind == GAPS)])
+    encoding = X.encoding._replace(complete=X.encoding.complete & ~has_gaps)
     detector = copy.copy(models.detector)
     detector.encoding_ = encoding
-    moved = moved_columns(changes)
     gaps = np.full(len(X.rows), np.nan)
     columns = [gaps if name in moved else X.rows.column(place) for place, name in enumerate(X.rows.names)]
     rows = replace(X.rows, values=columns) if moved else X.rows
@@ -169,7 +171,7 @@ def _change_of_values(sides: Sides) -> Change | None:
         return _change_of_categories(sides)
     lead = sides.then.sub(sides.now, fill_value=0).cumsum()  # Kolmogorov and Smirnov's, with its sign
     if sides.feature.kind == "datetime" and lead.max() > MOST:
-        return _change(sides, "holds later dates, which is no finding", LATER)
+        return _change(sides, "has later dates than before, as is to be expected", LATER)
     if lead.abs().max() > MOST:
         then = _usual(sides.then, sides.feature)
         now = _usual(sides.now, sides.feature)
@@ -205,11 +207,13 @@ def _change(sides: Sides, what: str, kind: str = MOVED) -> Change:
 
 
 def _usual(shares: pd.Series, feature: Feature) -> str:
-    """The commonest categories, or the range of nine in ten values."""
+    """The commonest categories or the commoner of two values, or the range of nine in ten values."""
     if shares.empty:
         return GAP
     if feature.kind == "category":
         return ", ".join(shares.nlargest(3).index) + ", …" * (len(shares) > 3)
+    if len(shares) == 2:
+        return f"{feature.format(shares.idxmax())} ({percent(shares.max())})"
     ends = shares.index[shares.cumsum().searchsorted([0.05, 0.95])]
     return " to ".join(dict.fromkeys(map(feature.format, ends)))
 

@@ -4,13 +4,15 @@ import codecs
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..tables.text import SPACES
+from ..tables.quantities import plain_numbers
+from ..tables.text import SPACES, as_text
 
-FORMULA = rf"[{SPACES}]*[-=+@]"
 SIGNED_NUMBER = rf"[{SPACES}]*[-+][$€£]?[\d.,{SPACES}]*([eE][-+]?\d+|%)?"
 
 
@@ -43,6 +45,8 @@ def _defused(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "fiub":
         return column
     text = (column.map(str, "ignore") if column.dtype == object else column).astype("str")
-    if not (is_risky := text.str.match(FORMULA)).any():
+    trimmed = as_text(text)
+    is_risky = np.asarray(pc.match_substring_regex(trimmed, "^[-=+@]").fill_null(False))
+    if not is_risky.any() or plain_numbers(trimmed) is not None:
         return text
     return text.mask(is_risky & ~text.str.fullmatch(SIGNED_NUMBER), "'" + text)

@@ -67,11 +67,10 @@ def _suspect_values(
         suspects = judges.checker.suspects(rest)
         found.append(suspects[~suspects["column"].isin(moved)])
     unjudged = moved if judges.checker else X.rows.names
-    if unjudged and judges.is_saved and len(X.rows) >= FEWEST_ROWS:
+    if unjudged and judges.is_saved and len(X.rows) >= FEWEST_ROWS and len(X.rows.names) <= MOST_COLUMNS:
         afresh = type_afresh(X)
-        if checker := fit_checker(afresh, seed):
-            suspects = checker.suspects(afresh)
-            found.append(suspects[suspects["column"].isin(unjudged)])
+        suspects = fit_checker(afresh, seed).suspects(afresh)
+        found.append(suspects[suspects["column"].isin(unjudged)])
     table = pd.concat([each.astype(dict.fromkeys(ESTIMATES, object)) for each in found])
     return table.drop(columns="value", errors="ignore").sort_values("score", ascending=False, kind="stable")
 

@@ -28,11 +28,12 @@ class Models(NamedTuple):
 def fit_models(X: TypedTable, clusters: int | None, contamination: Any, seed: int) -> Models:
     detector = _fit(ContextualDetector(clusters, contamination, random_state=seed), X)
     size = min(SAMPLE_ROWS, SAMPLE_VALUES // len(X.encoding.features))
-    return Models(detector, fit_checker(X, seed), X.rows.take(some_rows(len(X.rows), size)))
+    checker = fit_checker(X, seed) if len(X.encoding.features) <= MOST_COLUMNS else None
+    return Models(detector, checker, X.rows.take(some_rows(len(X.rows), size)))
 
 
-def fit_checker(X: TypedTable, seed: int) -> ValueChecker | None:
-    return _fit(ValueChecker(random_state=seed), X) if len(X.encoding.features) <= MOST_COLUMNS else None
+def fit_checker(X: TypedTable, seed: int) -> ValueChecker:
+    return _fit(ValueChecker(random_state=seed), X)
 
 
 def _fit(estimator: Any, X: TypedTable) -> Any:

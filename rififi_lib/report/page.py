@@ -12,7 +12,7 @@ from . import worklist
 from .columns import describe_columns, label_columns
 from .findings import CHANGE, Report
 from .groups import describe_groups, map_rows
-from .wording import as_text, counted, percent, shorten
+from .wording import as_text, counted, percent, shorten, with_commas
 from .workbook import is_cut
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -30,7 +30,7 @@ def write_page(report: Report, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=counted, percent=percent, shorten=shorten, commas="{:,}".format)
+    environment.filters.update({each.__name__: each for each in (counted, percent, shorten, with_commas)})
     path.write_text(environment.get_template("page.html").render(_content(report)), "utf-8", newline="\n")
 
 

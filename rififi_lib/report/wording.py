@@ -1,5 +1,6 @@
 """Cells, expected values and counts as the report writes them."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ def percent(share: float) -> str:
     if 0 < share < 0.001:
         return "<0.1%"
     return f"{min(share, 0.999):.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def with_commas(value: int | str) -> str:
+    """For a count, or for text that is a whole number too long to be a year."""
+    return f"{int(value):,}" if not isinstance(value, str) or re.fullmatch(r"-?[0-9]{5,}", value) else value
 
 
 def shorten(text: str, length: int) -> str:

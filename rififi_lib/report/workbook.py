@@ -106,7 +106,7 @@ def _add_sheet(book: Workbook, title: str, names: list[str], widths: list[int], 
     heading = book.add_format({"bold": True, "bottom": 1})
     for place, (name, width) in enumerate(zip(names, widths, strict=True)):
         sheet.set_column(place, place, width)
-        sheet.write_string(0, place, _as_cell(name), heading)
+        sheet.write_string(0, place, _as_cell(name) or "", heading)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, n_rows, len(names) - 1)
     return sheet

@@ -23,7 +23,7 @@ class Group(NamedTuple):
         n_rows = self.findings["n_rows"].sum()
         values = self.findings.groupby("value")["n_rows"].sum()
         value = values.idxmax()
-        if not self.column or values[value] < max(2, n_rows / 2):
+        if not self.column or values[value] <= max(1, n_rows / 2):
             return counted(n_rows, "row")
         alike = f"have {self.column} = {shorten(value, 40)}" if value else f"have no {self.column}"
         return (
@@ -51,21 +51,20 @@ def count_kinds(findings: pd.DataFrame) -> pd.Series:
 
 
 def extent(report: Report) -> str:
-    """How much of the table has a finding."""
-    findings = report.findings
-    n_rows = len(report.file.cells)
-    n_found = findings["row"][findings["row"] >= 0].nunique()
-    return f"{n_found:,} of {counted(n_rows, 'row')} ({percent(n_found / n_rows)})"
+    """How much of the table is to be looked at."""
+    rows = report.findings["row"]
+    n_rows = len(report.rows)
+    if not (n_listed := rows[rows >= 0].nunique()):
+        return f"Rows to look at: none of {n_rows:,}."
+    return f"Rows to look at: {n_listed:,} of {n_rows:,} ({percent(n_listed / n_rows)})."
 
 
 def summarise(report: Report) -> str:
     """For a terminal or a log."""
     findings = report.findings
-    counts = [counted(n, kind) for kind, n in count_kinds(findings).items() if n]
-    headline = (
-        f"{counted(len(findings), 'finding')} in {report.name}, on {extent(report)}: {', '.join(counts)}."
-    )
-    lines = [headline if counts else f"No findings in {report.name}, of {counted(len(report.rows), 'row')}."]
+    counts = ", ".join(counted(n, kind) for kind, n in count_kinds(findings).items() if n)
+    headline = f"{counted(len(findings), 'finding')} in {report.name}: {counts}."
+    lines = [headline if counts else f"No findings in {report.name}.", extent(report)]
     lines += [f"  Check: {note.text}" for note in report.notes if note.doubtful][:N_WORST]
     lines += [f"  Changed: {change.reason}" for change in report.changes][:N_WORST]
     lines += [

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from rififi_lib.report.changes import allow_for
 from rififi_lib.study.benchmarks.ledger import clean_ledger
 
 N_ORDERS = 2000
@@ -73,6 +76,15 @@ def test_in_a_few_rows_wrong_values_are_no_change(check, first, later):
     report = check(later[:3].assign(total=lambda rows: rows["total"] * 10), first)
     assert report.changes == []
     assert sorted(report.findings.query("column == 'total'")["line"]) == [2, 3, 4]
+
+
+def test_a_detector_saved_alone_is_spared_later_dates_and_values_are_checked(check, first, later):
+    alone = replace(first, models=first.models._replace(checker=None))
+    later.loc[9, "total"] *= 10
+    report = check(later, alone)
+    assert report.findings.loc[0, ["line", "cause"]].tolist() == [11, "power of ten"]
+    _, judged = allow_for(report.changes, report.models, report.X)
+    assert np.isnan(judged.rows.column(judged.rows.names.index("shipped"))).all()
 
 
 def test_the_saved_models_are_left_as_they_were(check, first, later):

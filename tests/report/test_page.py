@@ -88,6 +88,8 @@ def test_a_folded_or_cut_list_says_how_much_it_leaves_out(check, page, tmp_path,
     n_more = int(re.search(r"\d+", button.inner_text())[0])
     button.click()
     assert len(shown_lines(page)) == n_shown + n_more
+    page.get_by_label("Unfold all").check()
+    assert len(shown_lines(page)) == page.locator("#worklist .finding").count()
     left_out = [int(re.search(r"\d+", text)[0]) for text in page.locator(".cut").all_text_contents()]
     assert len(left_out) > 1
     assert page.locator("#worklist .finding").count() + sum(left_out) == len(report.findings)

@@ -11,15 +11,15 @@ const groups = [...document.querySelectorAll("#worklist tbody")].map((body) => (
 }));
 
 function searchable(row, body) {
-  const texts = [...row.querySelectorAll("td:not(.why), dd")].map((cell) => cell.textContent);
-  const reason = row.querySelector(".why").firstChild.textContent;
-  return [...texts, reason, body.dataset.cause].join(" ").toLowerCase();
+  const texts = [...row.querySelectorAll("td:not(.why), .reason, dd")].map((cell) => cell.textContent);
+  return [...texts, body.dataset.cause].join(" ").toLowerCase();
 }
 
 function showGroup(group, column, words) {
   const isChosen = !column || group.body.dataset.column === column;
   const matching = group.rows.filter(({ text }) => isChosen && words.every((word) => text.includes(word)));
-  const canFold = !column && !words.length && matching.length > 2 * group.nFolded;
+  const showsAll = column || words.length || form.elements.unfold.checked;
+  const canFold = !showsAll && matching.length > 2 * group.nFolded;
   const isFolded = canFold && !group.isOpen;
   const shown = new Set(isFolded ? matching.slice(0, group.nFolded) : matching);
   for (const each of group.rows) each.row.hidden = !shown.has(each);
