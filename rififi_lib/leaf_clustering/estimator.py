@@ -98,8 +98,8 @@ def find_clusters(
 ) -> Clusters:
     """Cluster a finite float64 `sample` of shape (n_rows, n_columns). Of a long one, some rows are drawn."""
     sample = sample[rng.permutation(len(sample))[:SAMPLE_ROWS]]
-    if len(sample) == 1:
-        sample = sample.repeat(2, axis=0)  # its own neighbour
+    if (sample == sample[0]).all():
+        sample = sample[[0, 0]]  # a row needs a neighbour, and more copies would only slow the merging
     sample = np.ascontiguousarray(sample)
 
     centre, scale = column_scales(sample)
