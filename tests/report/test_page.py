@@ -90,7 +90,7 @@ def test_a_folded_or_cut_list_says_how_much_it_leaves_out(check, page, tmp_path,
     assert len(shown_lines(page)) == n_shown + n_more
     page.get_by_label("Unfold all").check()
     assert len(shown_lines(page)) == page.locator("#worklist .finding").count()
-    left_out = [int(re.search(r"\d+", text)[0]) for text in page.locator(".cut").all_text_contents()]
+    left_out = [int(re.search(r"\d+", text)[0]) for text in page.locator(".cut:visible").all_inner_texts()]
     assert len(left_out) > 1
     assert page.locator("#worklist .finding").count() + sum(left_out) == len(report.findings)
 

@@ -24,7 +24,6 @@ function showGroup(group, column, words) {
   const shown = new Set(isFolded ? matching.slice(0, group.nFolded) : matching);
   for (const each of group.rows) each.row.hidden = !shown.has(each);
   group.body.hidden = !matching.length;
-  group.body.classList.toggle("folded", isFolded);
   group.button.hidden = !canFold;
   group.button.textContent = isFolded ? `Show ${matching.length - shown.size}${shown.size ? " more" : ""}` : "Fold";
   return matching.length;
