@@ -51,8 +51,9 @@ def _as_text(value: Any) -> Any:
 
 
 def _as_latex(table: pd.DataFrame) -> str:
-    texts = pd.DataFrame({place: _column_texts(table.iloc[:, place]) for place in range(table.shape[1])})
-    texts = texts.set_axis(table.columns, axis=1)
+    texts = table.astype(object)
+    for place, (_, column) in enumerate(table.items()):
+        texts.isetitem(place, _column_texts(column))
     texts = texts.rename_axis(index=_names(table.index), columns=_names(table.columns))
     if texts.columns.nlevels == texts.index.nlevels == 1:  # one row of headings is enough
         texts = texts.rename_axis(index=None, columns=texts.index.name)

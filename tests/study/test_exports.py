@@ -27,6 +27,12 @@ def test_a_table_with_levels_needs_no_package_but_booktabs(tmp_path):
     assert r"\multicolumn{2}{c}{a}" in latex.read_text()
 
 
+def test_a_table_whose_runs_were_all_left_out_is_saved(tmp_path):
+    levels = pd.MultiIndex.from_tuples([], names=["dataset", "method"])
+    _, latex = save_table(pd.DataFrame(index=levels, columns=levels), tmp_path / "table")
+    assert "bottomrule" in latex.read_text()
+
+
 def test_a_figure_is_the_same_every_time_and_has_no_type_3_font(tmp_path):
     figure = Figure()
     figure.add_subplot().set_title("η")
