@@ -13,6 +13,8 @@ USED_ELSEWHERE = [
     "EXAMPLE",
     "execution_count",
     "meminfo",
+    "_mu",  # and the next, by PyOD
+    "_sigma",
     "*_",
 ]
 

@@ -14,7 +14,7 @@ from .protocol import SEEDS, published_scores
 BASELINES = [method for method in compared_in("rififi") if method != "RIFIFI"]
 
 
-@experiment("11", dataset=suite("rififi"), method=BASELINES, seed=SEEDS)
+@experiment("11", dataset=suite("rififi"), method=BASELINES, seed=SEEDS, quick=lambda cell: cell["seed"] < 3)
 def baseline_auc(dataset: str, method: str, seed: int) -> Results:
     data = load(dataset)
     return {"auc": roc_auc_score(data.y, DETECTORS[method].scores(data.X, seed))}
@@ -27,6 +27,7 @@ def baseline_auc(dataset: str, method: str, seed: int) -> Results:
     margin=[0.025, 0.05, 0.075],
     density_threshold=[0.5, 1.0],
     seed=SEEDS,
+    quick=lambda cell: cell["seed"] < 3 or (cell["margin"], cell["density_threshold"]) == (0.05, 0.5),
 )
 def rififi_auc(dataset: str, method: str, seed: int, **settings: float) -> Results:
     data = load(dataset)
