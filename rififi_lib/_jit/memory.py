@@ -47,7 +47,7 @@ def aligned_empty(size: int, dtype: Any) -> np.ndarray:
 
 def aligned(array: np.ndarray) -> np.ndarray:
     """A C-ordered copy that starts on a cache line."""
-    copy = aligned_empty.py_func(array.size, array.dtype).reshape(array.shape)
+    copy = aligned_empty(array.size, array.dtype).reshape(array.shape)
     copy[...] = array
     return copy
 

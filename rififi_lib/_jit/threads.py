@@ -16,8 +16,11 @@ from typing import Any, TypeVar
 
 import joblib
 import numba
+from numba.extending import register_jitable
 
 Result = TypeVar("Result")
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}  # no C caller needs an entry
 
 # numba's disk cache sees edits only to a kernel's own file, but kernels also draw on these folders.
 _SHARED = [Path(__file__).parents[1] / folder for folder in ("_jit", "trees", "distances")]
@@ -29,22 +32,25 @@ def _version(own_folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sources))
 
 
-def kernel(function: Callable[..., Any], **options: Any) -> Any:
+def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, keep the result on disk, and release the GIL while running.
 
     A kernel must not return a tuple of arrays: numba crashes if Ctrl-C arrives while it builds one.
     """
     version = _version(Path(function.__code__.co_filename).parent)
     function.__qualname__ += f"_{version:x}"  # the cache files are named after it
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         compiled.enable_caching()
     return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """For a kernel's small steps: a real call would count references to every array that it is handed."""
-    return kernel(function, forceinline=True)
+    """For a kernel's small steps: a real call would count references to every array that it is handed.
+
+    They are compiled and cached as part of their kernel. Called from Python, they are plain functions.
+    """
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 @cache

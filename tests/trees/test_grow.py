@@ -1,5 +1,6 @@
 """The growing kernel against the plain-Python grower, the density rule, and scikit-learn's classic trees."""
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,8 @@ from rififi_lib.trees.density_test import Rule
 from rififi_lib.trees.grow import grow_forest
 from rififi_lib.trees.layout import CUT, DENSE, DEPTH_LIMIT, ISOLATION, KIND_NAMES
 from rififi_lib.trees.random_draws import draw_subsamples, uniform
+
+draw = numba.njit(uniform)  # as plain Python, it would warn of the overflow that it relies on
 
 
 def states_for(n_trees, seed=0):
@@ -37,9 +40,7 @@ def test_kernel_builds_the_plain_growers_trees_from_the_same_draws(dataset, marg
     trees, *_ = grow_forest(X, subsamples.copy(), states.copy(), rule, 1)
     for rows, state, root in zip(subsamples, states, trees.start, strict=False):
         plain_rule = plain_grower.our_rule(X[rows], margin, threshold)
-        assert nested(trees, root) == plain_grower.grow(
-            X[rows], plain_rule, lambda s=state: uniform(s), depth
-        )
+        assert nested(trees, root) == plain_grower.grow(X[rows], plain_rule, lambda s=state: draw(s), depth)
 
 
 tables = arrays(
