@@ -25,7 +25,8 @@ from .units import learn_units, plain_points, smallest_steps, telling_columns
 from .view import View, hide_odd_cells
 
 SAMPLE_VALUES = 2**17  # bounds the work of learning, within the next two limits
-FEWEST_SAMPLED, MOST_SAMPLED = 1024, 8192
+FEWEST_SAMPLED = 1024
+MOST_SAMPLED = 8192
 CLUSTERED_ROWS = 768
 DESCRIBED_ROWS = 2048
 
@@ -167,7 +168,8 @@ class ContextualDetector(Detector):
     def _learn_clusters(self, regular: np.ndarray, telling: np.ndarray, rng: np.random.Generator) -> None:
         """Cluster only regular rows, so that anomalies neither form a cluster nor use one up."""
         units = self.references_.units
-        points = plain_points(regular[:CLUSTERED_ROWS], units, telling)
+        n_rows = max(CLUSTERED_ROWS, 4 * (self.n_clusters or 0))
+        points = plain_points(regular[:n_rows], units, telling)
         found = find_clusters(points, self.n_clusters, rng, self.n_jobs)
         clusters = found.assign(plain_points(self.references_.rows, units, telling))
         kept, self.reference_clusters_ = np.unique(clusters, return_inverse=True)

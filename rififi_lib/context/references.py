@@ -36,7 +36,10 @@ def choose_references(
 
     rows = _evenly(ordered[distances <= limit], count)
     wide, near_k = _as_references(rows, units, k)
-    return wide if near_k == k else _as_references(rows, units, near_k)[0]._replace(stretch=wide.stretch)
+    if near_k == k:
+        return wide
+    near, _ = _as_references(rows, units, near_k)
+    return near._replace(stretch=wide.stretch)  # with few links, a clump would seem to stand apart
 
 
 def _as_references(rows: np.ndarray, units: Units, k: int) -> tuple[References, int]:

@@ -51,6 +51,8 @@ def _cost(points: np.ndarray, column: int, search: Search) -> float:
 
 def as_points(values: np.ndarray, units: Units) -> np.ndarray:
     """Rows in spreads from the centre, with far numbers drawn in, or one long tail would decide all."""
+    if values.shape[1:] != units.centre.shape:  # the kernel checks no bounds
+        raise ValueError(f"The rows must have {len(units.centre)} columns; got shape {values.shape}.")
     points = np.empty(values.shape)
     _fill_points(*flatten(values), units.centre, units.spread, units.is_category, np.float32(KNEE), points)
     return points

@@ -238,6 +238,18 @@ def test_an_unrelated_category_makes_no_clusters_and_no_anomalies(n_levels):
     assert (model.labels_ == -1).mean() <= 0.01
 
 
+def test_many_clusters_can_be_asked_for():
+    X, _ = blobs([4000], 2)
+    assert fit(X, n_clusters=30).n_clusters_ == 30
+    assert 30 < fit(X, n_clusters=1000).n_clusters_ <= 384
+
+
+def test_references_refuse_rows_of_another_width():
+    references = fit(np.eye(9)).references_
+    with pytest.raises(ValueError, match="9 columns"):
+        references.compare(np.zeros((2, 2000)), references.search())
+
+
 def test_two_columns_of_one_name_are_both_described():
     table = pd.DataFrame(blobs([300], 2)[0], columns=["x", "x"])
     assert fit(table).describe_clusters().columns.unique(0).tolist() == ["size", "description", "x", "x (2)"]
