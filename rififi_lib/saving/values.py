@@ -35,7 +35,7 @@ def check(checker: ValueChecker, n_features: int) -> None:
     expect(model.views, "centre unit mean sd", np.float64, by_view)
     expect(model.relations, "means", np.float64, by_view)
     expect(model, "handicaps", np.float64, by_view)
-    for tails in (model.own_tails, model.tails):
+    for tails in (model.own_tails, model.group_tails, model.tails):
         expect(tails, "usual step shape", np.float64, by_view)
     expect(model.forms, "negative zero off_step origin step", np.float64, (n_numbers, 1))
     expect(model.forms, "orders", np.int64, (len(model.forms.orders), 2), below=n_numbers)
@@ -48,7 +48,15 @@ def check(checker: ValueChecker, n_features: int) -> None:
     arrays = [*model.views, *model.forms, *model.relations, *model.spreads, *model.rarities, model.handicaps]
     require([np.isfinite(array).all() for array in arrays], "weights")
     diagonals = np.diagonal([model.relations.precision, model.relations.pooled_precision], axis1=2, axis2=3)
-    divisors = [*model.own_tails, *model.tails, model.views.unit, model.views.sd, model.forms.step, diagonals]
+    divisors = [
+        *model.own_tails,
+        *model.group_tails,
+        *model.tails,
+        model.views.unit,
+        model.views.sd,
+        model.forms.step,
+        diagonals,
+    ]
     require([(array > 0).all() for array in divisors], "scales")
 
 

@@ -8,7 +8,6 @@ from .tails import DIGITS, IN_RANGE
 N_CANDIDATES = 5
 MOST_BLAMED = 4  # values in one row
 JUST_BELOW = 0.999
-HEAD_START = 0.2  # of a candidate's own score; it decides where two are as good
 
 
 def assign_blame(
@@ -36,7 +35,6 @@ def assign_blame(
         scores[:, rows] = np.where(is_blamed[:, rows], scores[:, rows], np.minimum(verdict.scores, ceiling))
         scores[columns, rows] = worst
         is_blamed[columns, rows] = True
-    _acquit(model, values, sound, scores, is_blamed, cutoff)
     return scores, sound
 
 
@@ -45,15 +43,18 @@ def _blame_one(
 ) -> tuple[np.ndarray, np.ndarray, Verdict]:
     """For each row: the column whose absence leaves least to explain, the row without it, and its verdict."""
     rows = np.arange(values.shape[1])
+    alone = model.scores_alone(values)
     stand_ins = np.full(values.shape, np.nan)
-    stand_ins[~model.is_number] = model.likeliest_categories(values)
-    # A wrong category may show only in the numbers that follow from it.
-    is_doubted = ~model.is_number[:, None] & (stand_ins != values) & ~np.isnan(values)
-    is_open = ~is_blamed & (is_doubted | (verdict.scores >= min(IN_RANGE, JUST_BELOW * cutoff)))
+    is_likely = np.zeros(values.shape, bool)
+    stand_ins[~model.is_number], is_likely[~model.is_number] = model.likeliest_categories(values)
+    # A wrong category may show only in the numbers that follow from it. Its repair must then mend the row.
+    is_doubted = is_likely & (stand_ins != values) & ~np.isnan(values)
+    is_off = ~is_blamed & (verdict.scores >= min(IN_RANGE, JUST_BELOW * cutoff))
+    is_open = is_off | is_doubted & ~is_blamed
     # Wrong values may agree with each other, as three zeros do. Those that are odd alone go first.
-    is_plain = is_open & (np.minimum(verdict.alone, verdict.scores) > cutoff)
+    is_plain = is_open & (np.minimum(alone, verdict.scores) > cutoff)
     is_open = np.where(is_plain.any(axis=0), is_plain, is_open)
-    suspicion = verdict.scores + verdict.alone + is_doubted * verdict.scores.max(axis=0)
+    suspicion = verdict.scores + alone + is_doubted * (verdict.scores.max(axis=0) - 1)
     ranks = np.argsort(np.where(is_open, -suspicion.round(DIGITS), np.inf), axis=0, kind="stable").argsort(
         axis=0
     )
@@ -63,32 +64,8 @@ def _blame_one(
     trials = values[:, owners]
     trials[columns, tries] = stand_ins[columns, owners]
     after = model.judge(trials)
-    left = (after.scores + after.alone).sum(axis=0) - HEAD_START * verdict.scores[columns, owners]
-    order = np.lexsort([left.round(DIGITS), owners])
+    left = after.scores.sum(axis=0) - alone[columns, owners]
+    is_unproven = ~is_off[columns, owners] & (after.scores.max(axis=0) > cutoff)
+    order = np.lexsort([left.round(DIGITS), is_unproven, owners])
     best = order[np.searchsorted(owners[order], rows)]
     return columns[best], trials[:, best], Verdict(*(part[..., best] for part in after))
-
-
-def _acquit(
-    model: Model,
-    values: np.ndarray,
-    sound: np.ndarray,
-    scores: np.ndarray,
-    is_blamed: np.ndarray,
-    cutoff: float,
-) -> None:
-    """Put back a value that fits once the others blamed are gone, if any of those does not."""
-    columns, owners = np.nonzero(is_blamed & (is_blamed.sum(axis=0) > 1))
-    if not len(owners):
-        return
-    tries = np.arange(len(owners))
-    trials = sound[:, owners]
-    trials[columns, tries] = values[columns, owners]
-    own = model.judge(trials).scores[columns, tries]
-    fits = own < min(IN_RANGE, cutoff)
-    fits &= np.isin(owners, owners[~fits])
-    columns, owners = columns[fits], owners[fits]
-    worst = scores.max(axis=0)
-    sound[columns, owners] = values[columns, owners]
-    scores[columns, owners] = own[fits]
-    scores[scores.argmax(axis=0), np.arange(len(worst))] = worst

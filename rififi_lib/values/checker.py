@@ -113,9 +113,8 @@ class ValueChecker(Detector):
     def _sample(self, rows: Rows) -> np.ndarray:
         features = self.encoding_.features
         n_levels = min(sum(len(feature.categories) for feature in features), MOST_LEVELS)
-        size = max(
-            FEWEST_SAMPLED, SAMPLED_VALUES // len(features), ROWS_PER_WEIGHT * (len(features) + n_levels)
-        )
+        n_weights = len(features) + n_levels
+        size = max(FEWEST_SAMPLED, SAMPLED_VALUES // len(features), ROWS_PER_WEIGHT * n_weights)
         rng = np.random.default_rng(draw_seed(self.random_state))
         if len(rows) <= size:
             return rows.block(0, len(rows))
@@ -135,9 +134,9 @@ class ValueChecker(Detector):
         block, is_odd = read_block(self.encoding_, rows, start, stop)
         values = self._reader.values(block)
         verdict = self.model_.judge(values)
-        scores = (
-            assign_blame(self.model_, values, verdict, -self.offset_)[0] if with_blame else verdict.scores
-        )
+        scores = verdict.scores
+        if with_blame:
+            scores, _ = assign_blame(self.model_, values, verdict, -self.offset_)
         scores = self._reader.by_feature(scores)
         scores[is_odd] = CERTAIN
         return scores
@@ -176,14 +175,11 @@ class ValueChecker(Detector):
             cases = Inquiry(self.model_, self._reader, rows.subset(some), -self.offset_).cases()
             return [describe(case, int(some[case.row])) for case in cases]
 
-        parts = (
-            map_blocks(examine, len(flagged), self._block_size(N_CANDIDATES), self.n_jobs)
-            if len(flagged)
-            else []
-        )
-        findings = list(chain.from_iterable(parts))
-        table = pd.DataFrame(findings, columns=Finding._fields)
-        table = table if findings else table.astype({"row": np.int64, "score": float})
+        if len(flagged):
+            parts = map_blocks(examine, len(flagged), self._block_size(N_CANDIDATES), self.n_jobs)
+            table = pd.DataFrame(chain.from_iterable(parts), columns=Finding._fields)
+        else:
+            table = pd.DataFrame(columns=Finding._fields).astype({"row": np.int64, "score": float})
         if rows.index is not None:
             table["row"] = rows.index[table["row"].to_numpy()].to_flat_index()
         return table

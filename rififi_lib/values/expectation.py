@@ -10,7 +10,7 @@ from .model import Model
 
 
 class Expectation(NamedTuple):
-    """Each array has shape (n_features, n_rows). A category has only `expected`, and NaN in the others."""
+    """Each array has shape (n_features, n_rows). A category has at most `expected`; the rest is NaN."""
 
     expected: np.ndarray
     low: np.ndarray
@@ -32,10 +32,16 @@ def expect(model: Model, values: np.ndarray) -> Expectation:
         axis=0
     )
     ends = np.take_along_axis(ends, view[None, None], axis=1)[:, 0]
-    ends = np.where(model.forms.off_step > 0, snap(ends, model.forms.origin, model.forms.step), ends)
+    inwards = (
+        np.array([0, 0.499, -0.499])[:, None, None] * model.forms.step
+    )  # low goes up to a step, and high down
+    ends = np.where(
+        model.forms.off_step > 0, snap(ends + inwards, model.forms.origin, model.forms.step), ends
+    )
     ends[np.abs(ends) < 1e-9 * model.forms.step] = 0  # steps of 0.01 do not add up exactly
     ends = np.where(model.forms.negative > 0, np.maximum(ends, 0), ends)
     result = np.full((4, *values.shape), np.nan)
     result[:, model.is_number] = [*ends, view]
-    result[0, ~model.is_number] = model.likeliest_categories(values)
+    codes, is_likely = model.likeliest_categories(values)
+    result[0, ~model.is_number] = np.where(is_likely, codes, np.nan)
     return Expectation(*result)

@@ -8,7 +8,7 @@ from ..tables.features import Feature
 from .spelling import likely_spelling
 
 CODE = re.compile(r"0|-1|-9|-?99+(\.9+)?")
-NARROW = 5  # high over low; any number is a power of ten away from a range that is much wider
+NARROW = 3  # high over low; any number is a power of ten away from a range that is much wider
 FACTORS = {1: "Ten", 2: "A hundred", 3: "A thousand", 6: "A million"}
 YEARS = (1800, 2100)
 ALL_DIGITS = 12  # further ones are noise: steps of 0.01 do not add up exactly
@@ -53,18 +53,24 @@ def describe(case: Case, row: int) -> Finding:
 
 def _describe_category(case: Case) -> tuple[list[Any], str, str]:
     feature = case.feature
-    code, expected = map(int, case.numbers[:2])
+    code = int(case.numbers[0])
     name = feature.categories[code] if case.cell is None else str(case.cell)
     start = f"{feature.name} is {name!r}"
     spelling = likely_spelling(name, feature, feature.shares[code] if case.cell is None else 0)
     if spelling >= 0:
         right = feature.categories[spelling]
         return [name, right, None, None], "misspelt category", f"{start}. A misspelling of {right!r}?"
-    if case.is_odd_alone or case.cell is not None or expected == code:
+    if case.is_odd_alone or case.cell is not None:
         how = "which is rare" if case.cell is None else "which was not seen in fitting"
         return [name, None, None, None], "rare category", f"{start}, {how}."
-    right = feature.categories[expected]
-    return [name, right, None, None], "broken relation", f"{start}; {_source(case)}we expect {right!r}."
+    expected = feature.value(case.numbers[1])
+    if expected in (None, name):
+        return (
+            [name, None, None, None],
+            "broken relation",
+            f"{start}, which does not go with {_witnesses(case) or 'its row'}.",
+        )
+    return [name, expected, None, None], "broken relation", f"{start}; {_source(case)}we expect {expected!r}."
 
 
 def _describe_number(case: Case) -> tuple[list[Any], str, str]:
@@ -88,13 +94,17 @@ def _cause(case: Case) -> tuple[str, str]:
     """The first of the plain explanations that fits, and a remark on it."""
     if case.broken_order:
         return "dates out of order", f"Here {case.broken_order[1]} comes before {case.broken_order[0]}."
-    if case.partner:
-        return "swapped columns", f"Swapped with {case.partner}?"
+    is_number = case.feature.kind == "number"
     is_in_range = _holds(case, case.numbers[0])
-    if case.feature.kind == "number" and not is_in_range and (slip := _slip(case)):
+    steps = (
+        f"Other values come in steps of {case.missed_step:.6g}. " if is_number and case.missed_step else ""
+    )
+    if case.partner:
+        return "swapped columns", f"{steps}Swapped with {case.partner}?"
+    if is_number and not is_in_range and (slip := _slip(case)):
         return slip
-    if case.feature.kind == "number" and is_in_range and case.missed_step:
-        return "between steps", f"Other values come in steps of {case.missed_step:.6g}."
+    if steps:
+        return "between steps", steps
     return ("broken relation" if case.witnesses and not case.is_odd_alone else "extreme value"), ""
 
 
@@ -121,10 +131,11 @@ def _holds(case: Case, number: float) -> bool:
 
 
 def _source(case: Case) -> str:
-    if not case.witnesses:
-        return ""
-    *others, last = case.witnesses
-    return f"from {', '.join(others)} and {last} " if others else f"from {last} "
+    return f"from {_witnesses(case)} " if case.witnesses else ""
+
+
+def _witnesses(case: Case) -> str:
+    return " and ".join(filter(None, [", ".join(case.witnesses[:-1]), *case.witnesses[-1:]]))
 
 
 def _format_range(case: Case) -> str:
@@ -140,5 +151,5 @@ def _format(case: Case, number: float, digits: int) -> str:
     if case.feature.kind != "number":
         return case.feature.format(number)
     comma = "" if YEARS[0] < case.median < YEARS[1] else ","
-    is_long = 10 ** (digits - 1) <= abs(number) < 1e15
-    return f"{number:z{comma}.0f}" if is_long else f"{number:z{comma}.{digits}g}"
+    rounded = float(f"{number:.{digits}g}")
+    return f"{rounded:z{comma}.15g}"

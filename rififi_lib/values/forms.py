@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .tails import CERTAIN
 from .views import column_quantiles
 
 RARE = 0.005  # of the rows; a rarer form is an exception
@@ -29,11 +30,10 @@ class Forms(NamedTuple):
 
     def bonuses(self, numbers: np.ndarray) -> np.ndarray:
         by_sign = (numbers < 0) * self.negative + (numbers == 0) * self.zero
-        return np.maximum(by_sign, self.is_off_step(numbers) * self.off_step)
-
-    def out_of_order(self, numbers: np.ndarray) -> np.ndarray:
-        """Whether each row breaks each order; shape (n_orders, n_rows)."""
-        return numbers[self.orders[:, 1]] < numbers[self.orders[:, 0]]
+        bonuses = np.maximum(by_sign, self.is_off_step(numbers) * self.off_step)
+        for earlier, later in self.orders:
+            bonuses[later, numbers[later] < numbers[earlier]] = CERTAIN
+        return bonuses
 
 
 def snap(numbers: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:

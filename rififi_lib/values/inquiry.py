@@ -55,7 +55,7 @@ class Inquiry:
                 for *at, is_unread in zip(places, sources, self._is_unread(), strict=True)
             ],
             "score": self.scores[columns, places].tolist(),
-            "is_odd_alone": (self.verdict.alone[columns, places] > self.cutoff).tolist(),
+            "is_odd_alone": (self.model.scores_alone(self.values)[columns, places] > self.cutoff).tolist(),
             "numbers": numbers.T.tolist(),
             "witnesses": self._witnesses(views),
             "partner": [names[partner] if partner >= 0 else "" for partner in partners.tolist()],
@@ -86,6 +86,11 @@ class Inquiry:
         context[partners[swapped], swapped] = self.values[columns[swapped], places[swapped]]
         expected, low, high, views = np.array(expect(self.model, context))[:, columns, cases]
         expected[swapped] = self.values[partners[swapped], places[swapped]]
+        # A wide range ends where the column's values do.
+        lowest = self.reader.encoding.low[self.reader.sources[columns]]
+        highest = self.reader.encoding.high[self.reader.sources[columns]]
+        is_within = (self.kinds[columns] == "number") & (lowest < expected) & (expected < highest)
+        low, high = np.where(is_within, np.clip([low, high], lowest, highest), [low, high])
         numbers = np.array(
             [context[columns, cases], expected, np.minimum(low, expected), np.maximum(high, expected)]
         )

@@ -12,9 +12,10 @@ from .spreads import learn_spreads
 from .tails import Tails, learn_tails
 from .views import CENTRED, INNER, Views, learn_views, make_ladder, typical_size
 
-FEWEST_SHARING = 10  # rows
+FEWEST_SHARING = 10  # rows, and half a percent of all
+REGULAR = 2.5  # no row is left out for a lower score
 FEW_VALUES = 3
-DROPPED = (0.005, 0.015)  # the shares of the rows that the first and the second fit leave out
+DROPPED = (0.005, 0.025)  # the largest shares of the rows that the first and the second fit leave out
 
 
 def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Model:
@@ -46,10 +47,11 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
         kept = _most_regular(sizes, tails, 1 - share)
         dropped = count_together(levels.compress(~kept, axis=1), starts[-1])
         relations = learn_relations(filled, groups, together - dropped, kept)
-        misses, added = relations.misses(seen, groups, gaps, np.zeros(0, np.int64))
+        remainders = relations.remainders(seen, groups)
+        misses, added = relations.misses(seen, remainders, gaps, np.zeros(0, np.int64))
         sizes = np.abs(misses)
         np.copyto(sizes, np.nan, where=gaps)
-        tails = learn_tails(sizes, least_step)
+        tails = learn_tails(sizes, least_step).reaching(shared)
         if gaps.any():
             filled = seen - misses * gaps
             sizes /= tails.widening(added)
@@ -68,16 +70,17 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
         relations=relations,
         spreads=spreads,
         own_tails=own_tails,
+        group_tails=learn_tails(np.where(gaps, np.nan, np.abs(remainders)), least_step).reaching(shared),
         tails=tails,
         handicaps=_handicaps(tails, views.slopes(ladder)),
     )
 
 
 def _most_regular(sizes: np.ndarray, tails: Tails, share: float) -> np.ndarray:
-    """Which rows make up that share. Equal rows stay or go together."""
+    """Which rows make up that share, or are regular anyway. Equal rows stay or go together."""
     worst = np.fmax.reduce(tails.scores(sizes), initial=0).round(6)
-    last = int(np.ceil(share * (len(worst) - 1)))
-    return worst <= np.partition(worst, last)[last]
+    last = int(share * (len(worst) - 1))
+    return worst <= max(np.partition(worst, last)[last], REGULAR)
 
 
 def _least_step(ladder: np.ndarray, views: Views) -> np.ndarray:
@@ -92,7 +95,7 @@ def _least_step(ladder: np.ndarray, views: Views) -> np.ndarray:
 
 def _farthest_shared(ladder: np.ndarray, views: Views, n_rows: int) -> np.ndarray:
     """How far out the values lie that many rows share. Such a value, a postal code say, is no outlier."""
-    apart = max(1, FEWEST_SHARING * ladder.shape[1] // n_rows)
+    apart = max(2, FEWEST_SHARING * ladder.shape[1] // n_rows)
     is_shared = ladder[:, apart:] == ladder[:, :-apart]
     return np.abs(views.see(ladder[:, apart:])).max(axis=2, keepdims=True, where=is_shared, initial=0)
 

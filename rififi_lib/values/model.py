@@ -8,17 +8,16 @@ from .categories import Categories, to_levels
 from .forms import Forms
 from .regression import Relations, indicators
 from .spreads import Spreads
-from .tails import CERTAIN, Tails
+from .tails import Tails
 from .views import CENTRED, Views
 
-ALONE_DISCOUNT = 3.0  # a value that agrees with its row must be a thousand times rarer to be as suspect
+AGREEMENT = 3.0  # a value that agrees with its row's other numbers must be a thousand times rarer
 
 
 class Verdict(NamedTuple):
-    """What the model makes of some rows. The first two have shape (n_features, n_rows)."""
+    """What the model makes of some rows."""
 
-    scores: np.ndarray
-    alone: np.ndarray  # each value's score if the rest of its row is ignored
+    scores: np.ndarray  # (n_features, n_rows)
     predictions: np.ndarray  # (3, n_numbers, n_rows) in each view
     widths: np.ndarray  # (3, n_numbers, n_rows) of the misses, against the column's usual ones
 
@@ -34,22 +33,35 @@ class Model(NamedTuple):
     relations: Relations
     spreads: Spreads
     own_tails: Tails  # of the values themselves
+    group_tails: Tails  # of the values less their categories' effects
     tails: Tails  # of the misses
     handicaps: np.ndarray  # (3, n_numbers, 1) taken off the scores of views that predict a column less well
 
     def judge(self, values: np.ndarray) -> Verdict:
         """Score values of shape (n_features, n_rows), in which a gap is NaN."""
-        scores = np.empty(values.shape)
-        alone = np.empty(values.shape)
         codes = values[~self.is_number]
         levels = to_levels(codes, self.categories.starts)
-        numbers = self._judge_numbers(values[self.is_number], levels)
-        scores[self.is_number] = numbers.scores
-        alone[self.is_number] = numbers.alone
-        for place, column, rarity in zip(np.flatnonzero(~self.is_number), codes, self.rarities, strict=True):
-            alone[place] = rarity[np.fmin(column, len(rarity) - 1).astype(np.int64)]
-        scores[~self.is_number] = np.maximum(alone[~self.is_number], self.categories.scores(levels))
-        return numbers._replace(scores=scores, alone=alone)
+        verdict = self._judge_numbers(values[self.is_number], levels)
+        scores = np.empty(values.shape)
+        scores[self.is_number] = verdict.scores
+        scores[~self.is_number] = np.maximum(self._rarities_of(codes), self.categories.scores(levels))
+        return verdict._replace(scores=scores)
+
+    def scores_alone(self, values: np.ndarray) -> np.ndarray:
+        """Each value's score if the rest of its row is ignored."""
+        numbers = values[self.is_number]
+        scores = np.empty(values.shape)
+        scores[self.is_number] = self.own_tails.scores(np.abs(self.views.see(numbers))) + self.forms.bonuses(
+            numbers
+        )
+        scores[~self.is_number] = self._rarities_of(values[~self.is_number])
+        return np.fmax(scores, 0)
+
+    def _rarities_of(self, codes: np.ndarray) -> np.ndarray:
+        scores = np.empty(codes.shape)
+        for column, rarities in enumerate(self.rarities):
+            scores[column] = rarities[np.fmin(codes[column], len(rarities) - 1).astype(np.int64)]
+        return scores
 
     def _judge_numbers(self, numbers: np.ndarray, levels: np.ndarray) -> Verdict:
         gaps = np.isnan(numbers)
@@ -57,7 +69,8 @@ class Model(NamedTuple):
         np.copyto(seen, 0, where=gaps)
         groups = indicators(levels, len(self.categories.together))
         strangers = np.flatnonzero((self.categories.together[0][levels] == 0).any(axis=0))
-        misses, added = self.relations.misses(seen, groups, gaps, strangers)
+        remainders = self.relations.remainders(seen, groups)
+        misses, added = self.relations.misses(seen, remainders, gaps, strangers)
         predictions = seen - misses
         widths = self.spreads.factors(np.where(gaps, predictions[CENTRED], seen[CENTRED]), groups)
         if gaps.any() or len(strangers):
@@ -65,20 +78,19 @@ class Model(NamedTuple):
         misses /= widths
         scores = self.tails.scores(np.abs(misses, out=misses), self.handicaps)
 
-        alone = self.own_tails.scores(np.abs(seen, out=seen))
-        scores = np.maximum(scores, alone - ALONE_DISCOUNT)
-        bonuses = self.forms.bonuses(numbers)
-        scores += bonuses
-        alone += bonuses
-        for later, is_broken in zip(self.forms.orders[:, 1], self.forms.out_of_order(numbers), strict=True):
-            scores[later] += CERTAIN * is_broken
-        return Verdict(scores * ~gaps, alone * ~gaps, predictions, widths)
+        # A total that was worked out from a wrong price agrees with it, so numbers alone clear no value.
+        remainders[..., strangers] = 0
+        remainders /= np.maximum(widths, 1)
+        scores = np.maximum(scores, self.group_tails.scores(np.abs(remainders, out=remainders), AGREEMENT))
+        scores += self.forms.bonuses(numbers)
+        return Verdict(scores * ~gaps, predictions, widths)
 
-    def likeliest_categories(self, values: np.ndarray) -> np.ndarray:
-        """For each column of categories, the code that suits the rest of each row best."""
+    def likeliest_categories(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each column of categories, the code that suits each row best, and if it outweighs all others."""
         codes = np.empty((len(self.rarities), values.shape[1]), np.int64)
+        is_likely = np.empty(codes.shape, bool)
         if not len(codes):
-            return codes
+            return codes, is_likely
         starts = self.categories.starts
         levels = to_levels(values[~self.is_number], starts)
         seen = self.views.see(values[self.is_number])
@@ -89,6 +101,7 @@ class Model(NamedTuple):
         likelihoods = self.categories.affinities(levels) - (pulls * effects).sum(axis=1) / 2
         for column, own in enumerate(levels[1:]):
             common = slice(starts[column], starts[column + 1] - 2)
-            fit = (remainders + effects[own]) @ pulls[common].T
-            codes[column] = (likelihoods[:, common] + fit).round(6).argmax(axis=1)
-        return codes
+            fits = likelihoods[:, common] + (remainders + effects[own]) @ pulls[common].T
+            codes[column] = fits.round(6).argmax(axis=1)
+            is_likely[column] = np.exp(fits - fits.max(axis=1, keepdims=True)).sum(axis=1) < 2
+        return codes, is_likely

@@ -36,13 +36,13 @@ class Relations(NamedTuple):
         return seen - (groups @ self.effects).T.reshape(seen.shape)
 
     def misses(
-        self, seen: np.ndarray, groups: sparse.csr_array, gaps: np.ndarray, strangers: np.ndarray
+        self, seen: np.ndarray, remainders: np.ndarray, gaps: np.ndarray, strangers: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each value less its prediction from the rest of its row, and the variance that ignorance adds.
 
         The rows `strangers` have a level that was never fitted, and are predicted from their numbers alone.
         """
-        misses, added = _misses(self.precision, self.remainders(seen, groups), gaps)
+        misses, added = _misses(self.precision, remainders, gaps)
         if len(strangers):
             pooled = _misses(self.pooled_precision, seen[..., strangers] - self.means, gaps[:, strangers])
             lost = 1 / _diagonal(self.pooled_precision) - 1 / _diagonal(self.precision)

@@ -11,6 +11,7 @@ CERTAIN = 6.0  # the score of a value that breaks a plain rule
 DIGITS = 4  # of a score; more would show the rounding of matrix products, which depends on the batch
 ROUNDING = 1e-3  # in standard deviations of the column; smaller misses are no news
 LONGEST_STEP = 10  # from 90% to 99%, in steps from 90% to 96%: errors must not stretch their own yardstick
+FEW_ROWS = 3  # in a small table the 99% quantile is itself an error, so it is held to twice the next size
 SHORTEST_STEP = 0.4  # of the 99% quantile: bounded misses still leave room beyond their bound
 LIGHTEST = 0.15  # the shape of a generalised Pareto tail; 0 would be exponential
 HEAVIEST = 1.0
@@ -53,7 +54,9 @@ class Tails(NamedTuple):
 
 def learn_tails(sizes: np.ndarray, least_step: np.ndarray) -> Tails:
     """Fit a tail to sizes of shape (3, n_numbers, n_rows), in which a gap is NaN."""
-    usual, large, rare = column_quantiles(sizes, 0.9, 0.96, 0.99) + ROUNDING
+    beyond_few = max(1 - FEW_ROWS / sizes.shape[2], 0.75)
+    usual, large, rare, safe = column_quantiles(sizes, 0.9, 0.96, 0.99, beyond_few) + ROUNDING
+    rare = np.maximum(np.minimum(rare, 2 * safe), usual)
     step = np.minimum(rare - usual, LONGEST_STEP * (large - usual))
     step = np.maximum(step, np.maximum(SHORTEST_STEP * (usual + step), least_step))
     return Tails(usual, step, np.clip(np.log10(step / usual), LIGHTEST, HEAVIEST))

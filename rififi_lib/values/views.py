@@ -7,15 +7,15 @@ import numpy as np
 from ..distances.scaling import FARTHEST, quantiles
 
 PLAIN, LOGARITHMIC, CENTRED = range(3)
-RUNGS = np.linspace(0, 1, 201)  # a ladder of these quantiles stands for a column
-INNER = slice(2, -2)  # without the hundredth at either end, which may be errors
+RUNGS = np.linspace(0, 1, 401)  # a ladder of these quantiles stands for a column
+INNER = slice(4, -4)  # without the hundredth at either end, which may be errors
 SMALL = 0.02  # the quantile of a small value
 
 
 class Views(NamedTuple):
-    """A view is (x - centre) / unit, through arcsinh unless it is plain, less `mean` and over `sd`.
+    """A view is (x - centre) / unit, bent unless it is plain, less `mean` and over `sd`.
 
-    Each array has shape (3, n_numbers, 1).
+    Bending takes u to log(1 + u), and -u to its negative. Each array has shape (3, n_numbers, 1).
     """
 
     centre: np.ndarray
@@ -29,14 +29,15 @@ class Views(NamedTuple):
             seen = numbers - self.centre
             seen /= self.unit
         seen.clip(-FARTHEST, FARTHEST, out=seen)
-        np.arcsinh(seen[LOGARITHMIC:], out=seen[LOGARITHMIC:])
+        bent = seen[LOGARITHMIC:]
+        np.copysign(np.log1p(np.abs(bent)), bent, out=bent)
         seen -= self.mean
         seen /= self.sd
         return seen
 
     def slopes(self, ladder: np.ndarray) -> np.ndarray:
         """Log10 of how many of a column's own units one of each view's typically is; (3, n_numbers, 1)."""
-        slopes = np.hypot(self.unit, ladder[:, INNER] - self.centre)
+        slopes = self.unit + np.abs(ladder[:, INNER] - self.centre)
         slopes[PLAIN] = self.unit[PLAIN]
         return np.log10(slopes).mean(axis=2, keepdims=True) + np.log10(self.sd)
 
@@ -44,7 +45,7 @@ class Views(NamedTuple):
         """Each view's values in the column's own units."""
         bent = seen * self.sd + self.mean
         with np.errstate(over="ignore"):
-            bent[LOGARITHMIC:] = np.sinh(bent[LOGARITHMIC:])
+            bent[LOGARITHMIC:] = np.copysign(np.expm1(np.abs(bent[LOGARITHMIC:])), bent[LOGARITHMIC:])
             return bent * self.unit + self.centre
 
 
@@ -71,11 +72,12 @@ def learn_views(ladder: np.ndarray) -> Views:
     spread = typical_size(ladder - median)
     spread = np.where(spread > 0, spread, np.where(median != 0, np.abs(median), 1))
 
-    # arcsinh is a logarithm above its unit and a line below. The more skewed a column, the lower the unit.
+    # With its centre at its unit, a view is an exact logarithm from there up, and stays finite at zero.
+    # The more skewed a column, the farther below its small values that is.
     skew = np.divide(median, highest, out=np.ones_like(median), where=lowest > 0)
     log_unit = np.where(lowest < 0, typical_size(ladder), typical_size(ladder, SMALL) * skew**2)
 
-    centre = np.stack([median, np.zeros_like(median), median])
+    centre = np.stack([median, log_unit * (lowest > 0), median])
     unit = np.stack([spread, np.where(log_unit > 0, log_unit, spread), spread])
     bent = Views(centre, unit, np.zeros_like(unit), np.ones_like(unit)).see(inner)
     varies = np.ptp(bent, axis=2, keepdims=True) > 0

@@ -26,7 +26,7 @@ def witnesses_of_number(
     model: Model, covariances: np.ndarray, view: int, column: int, is_absent: np.ndarray
 ) -> list[int]:
     """The features that move a prediction by a good part of its usual miss, if some are absent."""
-    own = np.count_nonzero(model.is_number[:column])
+    own = int(model.is_number[:column].sum())
     precision = model.relations.precision[view]
     absent = np.flatnonzero(is_absent[model.is_number])
     weights = np.linalg.solve(precision[absent][:, absent], precision[absent])[absent == own][0]

@@ -57,6 +57,11 @@ def test_each_error_has_its_column_its_cause_and_its_true_value_in_range(checker
     assert ((others["low"] <= others["truth"]) & (others["truth"] <= others["high"])).all()
 
 
+def test_an_exact_product_holds_down_to_the_smallest_factors():
+    kilos, price = np.random.default_rng(0).lognormal(size=(2, 5000))
+    assert (ValueChecker().fit_predict(np.column_stack([kilos, price, kilos * price])) == -1).sum() <= 10
+
+
 def test_a_finding_reads_as_a_sentence(checker):
     [reason] = checker.suspects(one_order(total=1240.0))["reason"]
     assert reason.startswith("total is 1,240; from quantity and price we expect 12")

@@ -55,6 +55,13 @@ def _one_shop_of_90(rng: Generator) -> Columns:
     return {"shop": [f"shop {number}" for number in shop], "sales": sales}
 
 
+def _one_huge_shop(rng: Generator) -> Columns:
+    shop = _with_faults(rng.integers(200, size=N_ROWS), np.arange(1, 6))
+    sales = np.append(1e6, rng.lognormal(7, 0.5, 199))[shop] * rng.lognormal(0, 0.05, N_ROWS)
+    sales[FAULTS] *= 3
+    return {"shop": [f"shop {number}" for number in shop], "sales": sales}
+
+
 def _postal_codes(rng: Generator) -> Columns:
     codes = rng.choice([1067, 10115, 10117, 10119, 12043, 99084], N_ROWS, p=[0.01, 0.3, 0.3, 0.2, 0.18, 0.01])
     return {"postal": codes} | _faults_beside(rng)
@@ -80,8 +87,16 @@ def _year_2042(rng: Generator) -> Columns:
 
 
 def _far_but_consistent(rng: Generator) -> Columns:
-    knots = _with_faults(rng.normal(10, 2, N_ROWS), 900)
+    knots = _with_faults(rng.normal(10, 2, N_ROWS), 50)
     return {"knots": knots, "mph": 1.15 * knots}
+
+
+def _total_of_a_wrong_price(rng: Generator) -> Columns:
+    product = rng.integers(5, size=N_ROWS)
+    price = 2.0 ** (product + _with_faults(np.zeros(N_ROWS), 1)) * rng.uniform(0.9, 1, N_ROWS)
+    kilos = rng.lognormal(1, 1, N_ROWS)
+    names = [f"product {number}" for number in product]
+    return {"product": names, "price": price, "kilos": kilos, "total": kilos * price}
 
 
 def _delivered_too_early(rng: Generator) -> Columns:
@@ -119,12 +134,14 @@ CASES: dict[str, Callable[[Generator], Columns]] = {
     "correlated triples": _correlated_triples,
     "constant ratio": _constant_ratio,
     "one shop of 90": _one_shop_of_90,
+    "one huge shop": _one_huge_shop,
     "postal codes": _postal_codes,
     "one-hot columns": _one_hot_columns,
     "night in office hours": _night_in_office_hours,
     "noon in a night shift": _noon_in_a_night_shift,
     "year 2042": _year_2042,
     "far but consistent": _far_but_consistent,
+    "total of a wrong price": _total_of_a_wrong_price,
     "delivered too early": _delivered_too_early,
     "misspelt town": _misspelt_town,
     "town in another region": _town_in_another_region,
