@@ -86,7 +86,7 @@ class Model(NamedTuple):
         return Verdict(scores * ~gaps, predictions, widths)
 
     def likeliest_categories(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each column of categories, the code that suits each row best, and if it outweighs all others."""
+        """For each column of categories, the code that suits each row best, and if it outweighs the rest."""
         codes = np.empty((len(self.rarities), values.shape[1]), np.int64)
         is_likely = np.empty(codes.shape, bool)
         if not len(codes):

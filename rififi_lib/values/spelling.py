@@ -1,6 +1,7 @@
 """Rare categories that are a common one with a slip of the pen."""
 
 import re
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -18,22 +19,27 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+@lru_cache(maxsize=32)
+def _all_plain(names: tuple[str, ...]) -> list[str]:
+    return list(map(_plain, names))
+
+
 def likely_spelling(name: str, feature: Feature, share: float = 0) -> int:
     """The code of a far commoner category that differs by case, punctuation or a slip, or else -1.
 
     A name that is as near to two others, as "Gate C" is to "Gate A" and "Gate B", is one of a family.
     """
-    if share > MOST_SHARE:
+    if share > MOST_SHARE or COMMONER * share > feature.shares[0]:
         return -1
     candidates = feature.categories[: (feature.shares > min(COMMONER * share, MOST_SHARE)).sum()]
     least = LIKENESS if len(name) >= SHORTEST else 1
     matches = process.extract(
-        name, candidates, scorer=OSA.normalized_similarity, processor=_plain, score_cutoff=least, limit=2
+        _plain(name), _all_plain(candidates), scorer=OSA.normalized_similarity, score_cutoff=least, limit=2
     )
     if not matches:
         return -1
-    other, likeness, code = matches[0]
+    _, likeness, code = matches[0]
     is_ambiguous = len(matches) > 1 and 1 > likeness == matches[1][1]
-    has_same_codes = CODE.findall(other.casefold()) == CODE.findall(name.casefold())
+    has_same_codes = CODE.findall(candidates[code].casefold()) == CODE.findall(name.casefold())
     is_commoner = feature.shares[code] >= COMMONER * share
     return code if is_commoner and has_same_codes and not is_ambiguous else -1

@@ -6,7 +6,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from rififi_lib import RIFIFI, ContextualDetector, LeafClustering
+from rififi_lib import RIFIFI, ContextualDetector, LeafClustering, ValueChecker
 from rififi_lib.study.benchmarks.planted import planted_mixed
 from rififi_lib.tables import partitions
 from rififi_lib.tables.encoding import ColumnWarning
@@ -26,7 +26,7 @@ def test_a_small_frame_gives_the_results_in_memory():
     pd.testing.assert_frame_equal(model.apply(lazy).compute(), expected.apply(TABLE))
 
 
-@pytest.mark.parametrize("estimator", [RIFIFI, LeafClustering, ContextualDetector])
+@pytest.mark.parametrize("estimator", [RIFIFI, LeafClustering, ContextualDetector, ValueChecker])
 def test_every_row_is_labelled_though_the_fit_saw_a_sample(estimator, monkeypatch):
     monkeypatch.setattr(partitions, "SAMPLE_ROWS", 500)
     model = estimator(random_state=0)

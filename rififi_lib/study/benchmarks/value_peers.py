@@ -33,8 +33,7 @@ def _by_worst_value(scores: pd.DataFrame, cutoff: float) -> Answer:
 
 
 def _one_hot(table: pd.DataFrame) -> np.ndarray:
-    numbers = table.select_dtypes("number")
-    return pd.get_dummies(table.assign(**numbers.fillna(numbers.median()))).to_numpy(float)
+    return pd.get_dummies(table.fillna(table.median(numeric_only=True))).to_numpy(float)
 
 
 def _distance_from_median(column: pd.Series) -> pd.Series:

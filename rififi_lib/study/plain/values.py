@@ -92,7 +92,7 @@ def widths(sizes: np.ndarray, others: np.ndarray, groups: np.ndarray) -> np.ndar
 
 
 def most_regular(scores: np.ndarray, share: float) -> np.ndarray:
-    """That share of the rows, and all whose scores are low anyway. The scores have shape (3, n_rows, n_columns)."""
+    """That share of the rows, and all that score low anyway. Scores have shape (3, n_rows, n_columns)."""
     worst = scores.max(axis=(0, 2))
     return worst <= max(np.quantile(worst, share, method="lower"), 2.5)
 
