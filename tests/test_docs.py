@@ -60,8 +60,10 @@ def test_commands_run(page, tmp_path):
 
 
 def test_one_line_each_adds_a_detector_and_a_data_set(tmp_path, monkeypatch):
-    for folder in ("rififi_lib", "data", "notebooks"):
+    for folder in ("rififi_lib", "data", "notebooks", "docs", "figures"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
+    for page in ROOT.glob("*.md"):
+        shutil.copy(page, tmp_path)
     shutil.copy(DATA / "bundled" / "hbk.csv", tmp_path / "data" / "bundled" / "pumps.csv")
     tables = {"baselines.py": "DETECTORS", "datasets.py": "DATASETS"}
     for (file, table), line in zip(tables.items(), blocks(EXTENDING, "text"), strict=True):
