@@ -23,6 +23,7 @@ MOST_CATEGORY_COLUMNS = 50
 N_BARS = 8
 GAP = "(empty)"
 MOVED, GAPS, LATER = "moved", "gaps", "later"  # later dates are shown, but are no finding
+PARTLY = "partly"  # moved in so few rows that the saved checker can still say in which
 
 
 class Change(NamedTuple):
@@ -33,7 +34,7 @@ class Change(NamedTuple):
     now: str
     reason: str
     bars: pd.DataFrame  # the share of rows `then` and `now`, for each category or range of values
-    kind: str  # MOVED, GAPS or LATER
+    kind: str  # MOVED, PARTLY, GAPS or LATER
 
 
 class Sides(NamedTuple):
@@ -59,13 +60,13 @@ def find_changes(models: Models, X: TypedTable) -> list[Change]:
     for name, what in _moves_within_categories(models, X).items():
         changes.setdefault(name, _change(columns[name], what))
     while flood := _find_flood(models, X, changes.values()):
-        name, what = flood
-        changes[name] = _change(columns[name], what)
+        name, what, kind = flood
+        changes[name] = _change(columns[name], what, kind)
     return sorted(changes.values(), key=lambda change: change.kind == LATER)
 
 
 def moved_columns(changes: Iterable[Change]) -> list[str]:
-    return [change.column for change in changes if change.kind == MOVED]
+    return [change.column for change in changes if change.kind in (MOVED, PARTLY)]
 
 
 def allow_for(changes: Collection[Change], models: Models, X: TypedTable) -> tuple[Models, TypedTable]:
@@ -101,22 +102,23 @@ def _moves_within_categories(models: Models, X: TypedTable) -> dict[str, str]:
     return moves
 
 
-def _find_flood(models: Models, X: TypedTable, changes: Collection[Change]) -> tuple[str, str] | None:
-    """The column that is blamed in far too many rows, if there is one, and what to say of it."""
+def _find_flood(models: Models, X: TypedTable, changes: Collection[Change]) -> tuple[str, str, str] | None:
+    """The column that is blamed in far too many rows, if there is one, what to say of it, and the kind."""
     models, X = allow_for(changes, models, X)
     most = max(FLOOD * len(X.rows), FEWEST_ROWS / 2)
     if models.checker:
         suspects = models.checker.suspects(X)
         counts = suspects["column"].value_counts()
         if counts.max() > most:
-            share = percent(counts.max() / len(X.rows))
+            share = counts.max() / len(X.rows)
             factor = _common_factor(suspects[suspects["column"] == counts.idxmax()])
-            return counts.idxmax(), f"is {factor or 'not'} what the model expects in {share} of the rows"
+            what = f"is {factor or 'not'} what the model expects in {percent(share)} of the rows"
+            return counts.idxmax(), what, MOVED if share > MOST else PARTLY
     why = models.detector.explain(X)
     blamed = why.weights[why.summary["kind"] != "regular"].idxmax(axis=1)
     counts = blamed[~blamed.isin(moved_columns(changes))].value_counts()
     if counts.max() > most:
-        return counts.idxmax(), f"would make {percent(counts.max() / len(X.rows))} of the rows unusual"
+        return counts.idxmax(), f"would make {percent(counts.max() / len(X.rows))} of the rows unusual", MOVED
     return None
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import islice
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ from .wording import shorten
 
 MOST_LABELS = 2
 MOSTLY_DIFFERENT = 0.8
+COARSE = 0.2  # different values for each row
 
 
 def type_columns(
@@ -49,7 +51,7 @@ def _quietly_typed(cells: pd.DataFrame, like: Encoding | None, hints: Hints) -> 
 
 
 def label_columns(cells: pd.DataFrame, encoding: Encoding) -> list[str]:
-    """The columns by which an owner knows a row: its IDs, and a fine category such as a country."""
+    """The columns by which an owner knows a row: its IDs, or a pair such as a country and a year."""
     sample = cells.iloc[some_rows(len(cells))]
     judged = {feature.name for feature in encoding.features}
     unjudged = [name for name in cells if name not in judged]
@@ -58,8 +60,16 @@ def label_columns(cells: pd.DataFrame, encoding: Encoding) -> list[str]:
     ]
     finest = max(encoding.features, key=lambda feature: len(feature.categories))
     if len(finest.categories) > FEW:
-        names.append(finest.name)
+        names += [finest.name, *_second_key(sample, finest.name)]
     return names[:MOST_LABELS]
+
+
+def _second_key(sample: pd.DataFrame, first: str) -> list[str]:
+    """The first coarse column, if any, that tells apart the rows of each category."""
+    text = sample.astype("str")
+    coarse = text.columns[text.nunique() < COARSE * len(text)]
+    keys = (name for name in coarse if not text.duplicated([first, name]).any())
+    return list(islice(keys, 1))
 
 
 def describe_columns(cells: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:

@@ -8,18 +8,21 @@ import pandas as pd
 from ..context.explanations import Explanations
 from ..tables.encoding import TypedTable
 from ..values.checker import MOST_COLUMNS
-from .changes import FEWEST_ROWS, LATER, Change, allow_for, find_changes, moved_columns
+from .changes import FEWEST_ROWS, LATER, PARTLY, Change, allow_for, find_changes, moved_columns
 from .columns import type_afresh
 from .models import Models, fit_checker
 from .reading.files import File
 from .reading.grid import Note
 from .repeats import find_repeats
+from .traits import common_trait
 from .wording import as_expected, cells_at, count_decimals, counted, percent
 
 PUBLISHED = ["line", "column", "value", "expected", "low", "high", "score", "cause", "reason"]
+MARK = ["row", "column", "reason"]
 ESTIMATES = ["expected", "low", "high"]
 KINDS = CHANGE, VALUE, REPEAT, UNUSUAL = "changed column", "suspect value", "repeat", "unusual row"
 MOST_REPEATS = 0.1  # of the rows; more are said once
+ENOUGH_ROWS = 100  # to learn from
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Report:
 
     `findings` has the PUBLISHED columns, one of the KINDS as `kind`, the position of its `row` (-1 for a
     change), and `n_rows`, which is above 1 where one finding stands for many rows and `row` is their first.
+    `covered` has the `row`, `column`, `kind` and `reason` of the further rows that such findings stand for.
     """
 
     name: str
@@ -36,26 +40,50 @@ class Report:
     models: Models
     changes: list[Change]
     findings: pd.DataFrame
+    covered: pd.DataFrame
     rows: pd.DataFrame  # the detector's results for every row
     notes: list[Note]
 
 
 def check(name: str, file: File, X: TypedTable, models: Models, seed: int) -> Report:
-    changes = find_changes(models, X)
+    changes, changed_rows = _locate(find_changes(models, X), file, X, models)
     moved = moved_columns(changes)
     judges, rest = allow_for(changes, models, X)
     suspects = _suspect_values(judges, rest, X, moved, seed)
-    repeats = _repeats(file, X)
+    codes, coded_rows = _unknown_codes(models, X)
+    repeats, repeated_rows = _repeats(file, X)
     why = judges.detector.explain(rest)
     parts = [
         (CHANGE, _changed_columns(changes)),
         (VALUE, _in_words(suspects, X)),
-        (VALUE, _unknown_codes(models, X)),
+        (VALUE, codes),
         (REPEAT, repeats),
         (UNUSUAL, _in_words(_unusual_rows(why, suspects["row"], X), X)),
     ]
     findings = _join(parts, file)
-    return Report(name, file, X, models, changes, findings, _row_results(why), _notes(file, X, models))
+    marks = [(VALUE, changed_rows), (VALUE, coded_rows), (REPEAT, repeated_rows)]
+    covered = pd.concat([part[MARK].assign(kind=kind) for kind, part in marks]).astype({"row": int})
+    notes = _notes(file, X, models)
+    return Report(name, file, X, models, changes, findings, covered, _row_results(why), notes)
+
+
+def _locate(
+    changes: list[Change], file: File, X: TypedTable, models: Models
+) -> tuple[list[Change], pd.DataFrame]:
+    """Where only some rows have changed, say what they share. Also those rows."""
+    located = []
+    found = [pd.DataFrame(columns=MARK)]
+    for change in changes:
+        if change.kind == PARTLY and models.checker:
+            _, rest = allow_for([other for other in changes if other is not change], models, X)
+            suspects = models.checker.suspects(rest)
+            suspects = suspects[suspects["column"] == change.column]
+            found.append(suspects[MARK])
+            trait = common_trait(file, X, suspects["row"].to_numpy(), change.column)
+            start = ", ".join(filter(None, [change.reason.removesuffix("."), trait]))
+            change = change._replace(reason=f"{start}. They are marked in checked.xlsx.")
+        located.append(change)
+    return located, pd.concat(found)
 
 
 def _suspect_values(
@@ -83,6 +111,9 @@ def _unusual_rows(why: Explanations, already_listed: pd.Series, X: TypedTable) -
     is_gap = np.isnan(X.rows.take(rows.index.to_numpy())[np.arange(len(rows)), blamed])
     cause = np.where(is_gap, "missing value", UNUSUAL)
     rows = rows.assign(column=why.weights.columns[blamed], expected=None, cause=cause)
+    rows.loc[is_gap, "reason"] = [
+        f"{name} is empty, which it hardly ever is." for name in rows["column"][is_gap]
+    ]
     ranges = why.ranges.rename_axis("row").reset_index().drop_duplicates(["row", "column"])
     table = rows.rename_axis("row").reset_index().astype({"column": str})
     table = table.merge(ranges.astype({"column": str}), "left", ["row", "column"])
@@ -105,8 +136,10 @@ def _changed_columns(changes: list[Change]) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["row", "column", "value", "expected", "reason"]).assign(cause=CHANGE)
 
 
-def _unknown_codes(models: Models, X: TypedTable) -> pd.DataFrame:
+def _unknown_codes(models: Models, X: TypedTable) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One finding for each code, and the code's further rows."""
     found = []
+    further = [pd.DataFrame(columns=MARK)]
     codes = (models.checker or models.detector).unknown_codes_
     for place, code in zip(codes.columns, codes.values, strict=True):
         feature = X.encoding.features[place]
@@ -114,17 +147,20 @@ def _unknown_codes(models: Models, X: TypedTable) -> pd.DataFrame:
             start = f"{feature.format(code, 6)} stands for unknown in {feature.name}"
             reason = f"{start}, {counted(len(rows), 'row')}, of which this is the first. It is read as a gap."
             found.append((rows[0], len(rows), feature.name, "stands for unknown", reason))
-    return pd.DataFrame(found, columns=["row", "n_rows", "column", "cause", "reason"])
+            further.append(pd.DataFrame({"row": rows[1:], "column": feature.name, "reason": f"{start}."}))
+    return pd.DataFrame(found, columns=["row", "n_rows", "column", "cause", "reason"]), pd.concat(further)
 
 
-def _repeats(file: File, X: TypedTable) -> pd.DataFrame:
+def _repeats(file: File, X: TypedTable) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The findings, and the further rows where one stands for many."""
     repeats = find_repeats(file, X.encoding)
     copies = repeats[repeats["column"] == ""]
     if len(copies) <= max(FEWEST_ROWS, MOST_REPEATS * len(X.rows)):
-        return repeats
+        return repeats, copies[:0]
     amount = f"{len(copies):,} rows ({percent(len(copies) / len(X.rows))})"
     reason = f"{amount} repeat an earlier one, and this is the first. " + copies["reason"].iloc[0]
-    return pd.concat([copies[:1].assign(n_rows=len(copies), reason=reason), repeats.drop(copies.index)])
+    first = copies[:1].assign(n_rows=len(copies), reason=reason)
+    return pd.concat([first, repeats.drop(copies.index)]), copies[1:]
 
 
 def _join(parts: list[tuple[str, pd.DataFrame]], file: File) -> pd.DataFrame:
@@ -150,6 +186,8 @@ def _notes(file: File, X: TypedTable, models: Models) -> list[Note]:
     doubts = []
     if not models.is_saved:
         doubts += [f"Column {each.name!r}: {each.remark}." for each in X.encoding.features if each.remark]
+    if X.encoding.n_rows < ENOUGH_ROWS:
+        doubts.append(f"With only {counted(X.encoding.n_rows, 'row')} to learn from, errors can be missed.")
     if len(X.rows.names) > MOST_COLUMNS:
         doubts.append(f"With over {MOST_COLUMNS:,} columns, single values are not checked. See --columns.")
     elif not models.checker:

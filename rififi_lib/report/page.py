@@ -12,6 +12,7 @@ from . import worklist
 from .columns import describe_columns, label_columns
 from .findings import CHANGE, Report
 from .groups import describe_groups, map_rows
+from .traits import common_trait
 from .wording import as_text, counted, percent, shorten, with_commas
 from .workbook import is_cut
 
@@ -51,6 +52,9 @@ def _content(report: Report) -> dict[str, Any]:
         "extent": worklist.extent(report),
         "worst": worst,
         "groups": groups,
+        "trait": lambda group: common_trait(
+            report.file, report.X, group.findings["row"].to_numpy(), group.column
+        ),
         "per_group": per_group,
         "label_names": labels,
         "labels": _texts(cells[labels]),

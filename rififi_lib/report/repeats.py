@@ -9,6 +9,7 @@ from .reading.files import File
 
 MOST_REPEATED_IDS = 0.02  # of the rows; with more, a column is not meant to be unique
 TIMES_CHANCE = 5  # repeats must be this many times as common as coincidences would be
+MOST_AGREEMENT = 0.5  # of all pairs; a column that agrees in more says little about coincidences
 
 
 def find_repeats(file: File, encoding: Encoding) -> pd.DataFrame:
@@ -21,7 +22,7 @@ def find_repeats(file: File, encoding: Encoding) -> pd.DataFrame:
 
     others = [column for name, column in codes.items() if name not in ids]
     alike = _first_alike(others) if ids and others else copied
-    if _could_be_chance(alike, others):
+    if _could_be_chance(alike, others) or (ids and _has_many_near_twins(alike, others)):
         has_id = np.any([codes[name] > 0 for name in ids], axis=0)
         alike = np.where(has_id, copied, np.arange(len(copied)))
     where = f"{file.line_name} {{}}".format
@@ -68,6 +69,26 @@ def _could_be_chance(first_alike: np.ndarray, columns: list[np.ndarray]) -> bool
     n_pairs = len(first_alike) * (len(first_alike) - 1) / 2
     chances = [_equal_pairs(codes) / max(n_pairs, 1) for codes in columns]
     return bool(_equal_pairs(first_alike) < TIMES_CHANCE * n_pairs * np.prod(chances))
+
+
+def _has_many_near_twins(first_alike: np.ndarray, columns: list[np.ndarray]) -> bool:
+    """Whether so many pairs differ in just one column that some would agree in it too.
+
+    Shuffling misses these coincidences where columns follow from each other, as a total does.
+    """
+    n_twins = _equal_pairs(first_alike)
+    if not n_twins:
+        return False
+    n_pairs = len(first_alike) * (len(first_alike) - 1) / 2
+    weights = np.random.default_rng(0).integers(2**63, size=len(columns))
+    keys = sum(codes * weight for codes, weight in zip(columns, weights, strict=True))
+    for codes, weight in zip(columns, weights, strict=True):
+        chance = _equal_pairs(codes) / n_pairs
+        if chance <= MOST_AGREEMENT:
+            n_near = _equal_pairs(pd.factorize(keys - codes * weight)[0]) - n_twins
+            if n_twins < TIMES_CHANCE * n_near * chance / (1 - chance):
+                return True
+    return False
 
 
 def _equal_pairs(codes: np.ndarray) -> float:

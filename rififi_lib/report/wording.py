@@ -9,7 +9,8 @@ import pandas as pd
 from ..tables.cells import some_rows
 from ..tables.features import Feature
 
-DIGITS = 3  # of the width of an expected range
+DIGITS = 3  # of an expected value
+RANGE_DIGITS = 2  # of the width of its range
 
 
 def counted(n: int, noun: str) -> str:
@@ -62,9 +63,20 @@ def as_expected(feature: Feature, decimals: int, *values: Any) -> list[str]:
     if feature.kind != "number":
         return [as_text(_to_the_second(value)) for value in values]
     numbers = [float(value) for value in values if pd.notna(value)]
-    if width := max(numbers, default=0) - min(numbers, default=0):
-        decimals = min(decimals, max(0, DIGITS - 1 - int(np.floor(np.log10(width)))))
-    return ["" if pd.isna(value) else f"{round(value, decimals) + 0.0:.15g}" for value in values]
+    width = max(numbers, default=0) - min(numbers, default=0)
+    return ["" if pd.isna(value) else _rounded(value, width, decimals) for value in values]
+
+
+def _rounded(value: float, width: float, decimals: int) -> str:
+    if value and 0 < width < np.inf:
+        needed = max(DIGITS - _magnitude(value), RANGE_DIGITS - _magnitude(width))
+        decimals = min(decimals, needed)
+    return f"{round(value, decimals):z.15g}"
+
+
+def _magnitude(number: float) -> int:
+    """The digits before the decimal point."""
+    return 1 + int(np.floor(np.log10(abs(number))))
 
 
 def _to_the_second(value: Any) -> Any:

@@ -21,6 +21,7 @@ MOST_ROWS = 1_048_576 - 1  # Excel's limits, less the names and the two columns 
 MOST_COLUMNS = 16_384 - 2
 MOST_LETTERS = 32_767
 MOST_CELLS = 3_000_000  # more take longer to write than all the rest of a report
+MOST_CUT_ROWS = 100_000  # a code for unknown can mark most rows of a large table
 MOST_NOTES = 10_000  # Excel is slow to open more
 COLOURS = {VALUE: "#F9CDB4", REPEAT: "#DDD3F0", UNUSUAL: "#FBEFB8"}
 ADDED = ["line", "findings"]
@@ -40,7 +41,8 @@ def write_workbook(report: Report, path: Path) -> None:
     with Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
         book.set_properties({"created": dt.datetime(2000, 1, 1)})  # the same file gives the same bytes
         styles = _styles(book)
-        _write_table(book, styles, report, findings[findings["row"] >= 0])
+        marked = pd.concat([findings[report.covered.columns], report.covered], ignore_index=True)
+        _write_table(book, styles, report, marked[marked["row"] >= 0])
         sheet = _add_sheet(book, "findings", PUBLISHED, [8, 16, 14, 14, 12, 12, 8, 20, 100], len(findings))
         columns = [_typed(findings[name]) for name in PUBLISHED]
         for place, values in enumerate(zip(*columns, strict=True), 1):
@@ -49,7 +51,10 @@ def write_workbook(report: Report, path: Path) -> None:
 
 def _write_table(book: Workbook, styles: dict[Any, Any], report: Report, findings: pd.DataFrame) -> None:
     cells = report.file.cells.iloc[:, :MOST_COLUMNS]
-    rows = np.unique(findings["row"]) if is_cut(cells) else np.arange(len(cells))
+    rows = np.arange(len(cells))
+    if is_cut(cells):
+        rows = np.sort(findings["row"].unique()[: min(MOST_CUT_ROWS, MOST_CELLS // cells.shape[1])])
+        findings = findings[findings["row"].isin(rows)]
     names = [*beside(cells, ADDED), *ADDED]
     features = {name: place for place, name in enumerate(report.X.rows.names)}
     columns = [_column(cells[name], report.X, features.get(name), rows) for name in cells]

@@ -99,3 +99,15 @@ def test_february_s_flights_under_january_s_model(check):
     report = check(flights[flights["month"] == 2], check(flights[flights["month"] == 1]))
     assert changed(report)["month"] == "month has moved for most rows: it was 1, and is now 2."
     assert share_with_findings(report) <= 0.05
+
+
+@pytest.mark.parametrize("by_store", [False, True])
+def test_a_change_in_some_rows_says_which(check, first, later, by_store):
+    stores = later["store"].unique()
+    is_changed = later["store"].isin(stores[: len(stores) // 3]) if by_store else later.index < 700
+    later.loc[is_changed, "weight"] *= 1000
+    report = check(later, first)
+    assert ("all in lines 2 to 701" in changed(report)["weight"]) != by_store
+    assert set(later.index[is_changed]) <= set(report.covered.query("column == 'weight'")["row"])
+    assert len(report.covered) <= is_changed.sum() + 10
+    assert share_with_findings(report) <= 0.05

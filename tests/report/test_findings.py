@@ -8,6 +8,8 @@ from bs4 import BeautifulSoup
 
 from rififi_lib.report import findings as findings_module
 from rififi_lib.report import models
+from rififi_lib.report.columns import label_columns
+from rififi_lib.report.page import write_page
 from rififi_lib.report.worklist import group_findings, summarise, worst_few
 from rififi_lib.study.benchmarks.ledger import clean_ledger, spoiled_ledger
 
@@ -138,3 +140,37 @@ def test_control_characters_do_not_reach_the_terminal(check):
     printed = summarise(check(ledger))
     assert "\x1b" not in printed
     assert "\\x1b[2Jtotal" in printed
+
+
+def test_equal_orders_with_their_own_ids_are_no_repeats_where_columns_follow_from_each_other(check):
+    ledger = clean_ledger(3000).drop(columns="shipped")
+    ledger["weight"] = ledger["quantity"] * (1 + pd.factorize(ledger["product"])[0] / 7)
+    assert ledger.duplicated().sum() > 2
+    assert repeats_in(check(ledger.assign(order=[f"A-{number}" for number in range(3000)]))) == []
+
+
+def test_a_group_says_what_its_rows_share(check, tmp_path):
+    ledger = clean_ledger(2000)
+    ledger.loc[ledger.index[ledger["store"] == "Durham"][:15], "weight"] *= 1000
+    ledger.loc[::150, "total"] *= 10
+    write_page(check(ledger), tmp_path / "report.html")
+    page = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser")
+    groups = page.select("tbody[data-cause='power of ten']")
+    headlines = {group["data-column"]: group.select_one(".group span").text for group in groups}
+    assert headlines == {"weight": "15 rows, all with store = Durham", "total": "14 rows"}
+
+
+def test_a_gap_is_said_plainly_and_few_rows_give_no_false_comfort(check):
+    ledger = clean_ledger(400)
+    ledger.loc[5, "weight"] = np.nan
+    report = check(ledger)
+    assert report.findings.query("line == 7")["reason"].item() == "weight is empty, which it hardly ever is."
+    assert "to learn from" not in summarise(report)
+    assert "only 8 rows to learn from" in summarise(check(ledger[:8]))
+
+
+def test_a_row_of_a_panel_is_named_by_both_keys(check):
+    panel = pd.MultiIndex.from_product([[f"land {n}" for n in range(40)], range(2000, 2010)])
+    table = panel.to_frame(index=False, name=["country", "year"])
+    table.insert(1, "income", np.random.default_rng(0).normal(size=400))
+    assert label_columns(table, check(table).X.encoding) == ["country", "year"]

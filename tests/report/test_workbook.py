@@ -74,3 +74,13 @@ def test_past_a_limit_only_the_rows_with_findings_are_written(report, limit, tmp
     monkeypatch.setattr(workbook, limit, 399)
     rows = list(written(report, tmp_path)["rows with findings"].values)[1:]
     assert [row[-2] for row in rows] == sorted(set(report.findings["line"]))
+
+
+def test_every_row_that_one_finding_stands_for_is_marked(check, tmp_path):
+    ledger = clean_ledger(200)
+    ledger.loc[::10, "weight"] = -999
+    report = check(pd.concat([ledger, ledger[1:60]]))
+    assert len(report.findings.query("cause in ['stands for unknown', 'repeated row']")) == 2
+    reasons = [row[-1] or "" for row in written(report, tmp_path)["table"].values][1:]
+    assert all("-999 stands for unknown" in reason for reason in reasons[:200:10])
+    assert all(f"The same as line {line}." in reason for line, reason in enumerate(reasons[200:], 3))
