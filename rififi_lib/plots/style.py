@@ -28,6 +28,8 @@ _METHODS = {
     "stop, no c(n)": VERMILION,
     "ContextualDetector": BLACK,
     "LeafClustering": VERMILION,
+    "ValueChecker": BLUE,
+    "boosted trees": PINK,
     "Genie": BLUE,
     "HDBSCAN, size 15": GREEN,
 }

@@ -11,7 +11,7 @@ from .forms import snap
 from .model import Model
 from .reading import Reader, read_block
 from .swaps import find_swaps
-from .tails import CERTAIN, DIGITS
+from .tails import CERTAIN, DIGITS, IN_RANGE
 from .witnesses import strongest, witnesses_of_number
 
 LONGEST = 1e12  # seconds; pandas holds no much longer duration
@@ -32,6 +32,7 @@ class Inquiry:
         self.verdict = model.judge(self.values)
         scores, self.sound = assign_blame(model, self.values, self.verdict, cutoff)
         scores[: self.block.shape[1]][is_odd.T] = CERTAIN
+        self.alone = model.scores_alone(self.values)
         self.scores = scores.round(DIGITS)
         self.places, self.columns = np.nonzero(cutoff < self.scores.T)
 
@@ -55,7 +56,7 @@ class Inquiry:
                 for *at, is_unread in zip(places, sources, self._is_unread(), strict=True)
             ],
             "score": self.scores[columns, places].tolist(),
-            "is_odd_alone": (self.model.scores_alone(self.values)[columns, places] > self.cutoff).tolist(),
+            "is_odd_alone": (self.alone[columns, places] > self.cutoff).tolist(),
             "numbers": numbers.T.tolist(),
             "witnesses": self._witnesses(views),
             "partner": [names[partner] if partner >= 0 else "" for partner in partners.tolist()],
@@ -136,7 +137,8 @@ class Inquiry:
                 some = found[key]
             else:
                 some = found[key] = witnesses_of_number(self.model, covariances, view, column, absent)
-            witnesses.append([self.features[witness].name for witness in some])
+            names = [self.features[witness].name for witness in some]
+            witnesses.append(names or ["the rest of its row"] * bool(self.alone[column, place] < IN_RANGE))
         return witnesses
 
     def _broken_orders(self, names: list[str]) -> list[tuple[str, ...]]:

@@ -1,5 +1,7 @@
 """From a sample of a table, errors and all, to its model."""
 
+from functools import partial
+
 import numpy as np
 
 from ..distances.scaling import FARTHEST
@@ -27,7 +29,8 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
     ladder = make_ladder(numbers)
     views = learn_views(ladder)
     least_step = np.where(gaps.all(axis=1, keepdims=True), FARTHEST, _least_step(ladder, views))
-    own_tails = learn_tails(np.abs(views.see(ladder)), least_step)
+    fit_tails = partial(learn_tails, least_step=least_step, n_rows=numbers.shape[1])
+    own_tails = fit_tails(np.abs(views.see(ladder)))
     shared = _farthest_shared(ladder, views, numbers.shape[1]) / own_tails.usual
     own_tails = own_tails.reaching(shared)
     seen = views.see(numbers)
@@ -51,7 +54,7 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
         misses, added = relations.misses(seen, remainders, gaps, np.zeros(0, np.int64))
         sizes = np.abs(misses)
         np.copyto(sizes, np.nan, where=gaps)
-        tails = learn_tails(sizes, least_step).reaching(shared)
+        tails = fit_tails(sizes).reaching(shared)
         if gaps.any():
             filled = seen - misses * gaps
             sizes /= tails.widening(added)
@@ -60,7 +63,7 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
     sizes /= spreads.factors(filled[CENTRED], groups)
     n_weights = len(numbers) + np.count_nonzero(together[0])
     sizes /= max(1 - n_weights / len(kept), 0.1)  # fitted rows miss by less than new ones will
-    tails = learn_tails(sizes, least_step).reaching(shared)
+    tails = fit_tails(sizes).reaching(shared)
     return Model(
         is_number=is_number,
         views=views,
@@ -70,7 +73,7 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
         relations=relations,
         spreads=spreads,
         own_tails=own_tails,
-        group_tails=learn_tails(np.where(gaps, np.nan, np.abs(remainders)), least_step).reaching(shared),
+        group_tails=fit_tails(np.where(gaps, np.nan, np.abs(remainders))).reaching(shared),
         tails=tails,
         handicaps=_handicaps(tails, views.slopes(ladder)),
     )

@@ -52,9 +52,9 @@ class Tails(NamedTuple):
         return beyond.max(axis=0)
 
 
-def learn_tails(sizes: np.ndarray, least_step: np.ndarray) -> Tails:
-    """Fit a tail to sizes of shape (3, n_numbers, n_rows), in which a gap is NaN."""
-    beyond_few = max(1 - FEW_ROWS / sizes.shape[2], 0.75)
+def learn_tails(sizes: np.ndarray, least_step: np.ndarray, n_rows: int) -> Tails:
+    """Fit tails to sizes of shape (3, n_numbers, any), which come from `n_rows` rows. A gap is NaN."""
+    beyond_few = max(1 - FEW_ROWS / n_rows, 0.75)
     usual, large, rare, safe = column_quantiles(sizes, 0.9, 0.96, 0.99, beyond_few) + ROUNDING
     rare = np.maximum(np.minimum(rare, 2 * safe), usual)
     step = np.minimum(rare - usual, LONGEST_STEP * (large - usual))

@@ -246,6 +246,13 @@ def test_new_rows_of_a_wide_table_are_regular(n_rows):
     assert (ValueChecker().fit(X[:n_rows]).predict(X[n_rows:]) == -1).mean() < 0.02
 
 
+@pytest.mark.parametrize("n_rows", [12, 25, 60])
+def test_a_gross_error_in_a_small_table_is_flagged(n_rows):
+    X = np.random.default_rng(0).normal(50, 5, (n_rows, 3))
+    X[0, 0] = 5000
+    assert ValueChecker().fit(X).suspects(X).loc[0, ["row", "column"]].tolist() == [0, "x0"]
+
+
 def test_too_many_columns_are_refused():
     with pytest.raises(ValueError, match="limit is 1,000"):
         ValueChecker().fit(np.ones((3, 1001)))

@@ -107,9 +107,13 @@ def deviating_cells(table: pd.DataFrame) -> Answer:
 
     numbers = table.select_dtypes("number")
     numbers = numbers.loc[:, ((numbers - numbers.median()).abs().median() > 0) & (numbers.nunique() > 3)]
+    numbers = numbers.dropna(how="all")
     model = DDC().fit(numbers)
     return _by_worst_value(
-        pd.DataFrame(np.abs(model.standardized_residuals_), columns=numbers.columns), model.cutoff
+        pd.DataFrame(np.abs(model.standardized_residuals_), numbers.index, numbers.columns).reindex(
+            table.index
+        ),
+        model.cutoff,
     )
 
 

@@ -65,8 +65,8 @@ class Tail(NamedTuple):
     step: float  # from there to one in a hundred
 
 
-def fit_tail(sizes: np.ndarray) -> Tail:
-    usual, large, rare, safe = quantile(sizes, [0.9, 0.96, 0.99, 1 - 3 / len(sizes)]) + 1e-3
+def fit_tail(sizes: np.ndarray, n_rows: int | None = None) -> Tail:
+    usual, large, rare, safe = quantile(sizes, [0.9, 0.96, 0.99, 1 - 3 / (n_rows or len(sizes))]) + 1e-3
     rare = min(rare, 2 * safe)
     step = min(rare - usual, 10 * (large - usual))
     return Tail(usual, max(step, 0.4 * (usual + step)))
@@ -100,7 +100,9 @@ def most_regular(scores: np.ndarray, share: float) -> np.ndarray:
 def value_scores(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """A score for each value of X, before blame."""
     seen, units = (np.stack(part, axis=-1) for part in zip(*map(three_views, X.T), strict=True))
-    scores = np.apply_along_axis(lambda v: surprise(np.abs(v), fit_tail(np.abs(quantile(v, RUNGS)))), 1, seen)
+    scores = np.apply_along_axis(
+        lambda v: surprise(np.abs(v), fit_tail(np.abs(quantile(v, RUNGS)), len(X))), 1, seen
+    )
     for share in (0.995, 0.975):
         kept = most_regular(scores, share)
         sizes = np.abs([misses(view, groups, kept) for view in seen])
