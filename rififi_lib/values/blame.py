@@ -26,7 +26,8 @@ def assign_blame(
         is_flagged = worst.round(DIGITS) > cutoff
         if not is_flagged.any():
             break
-        rows, worst = rows[is_flagged], worst[is_flagged]
+        rows = rows[is_flagged]
+        worst = worst[is_flagged]
         verdict = Verdict(*(part[..., is_flagged] for part in verdict))
         columns, sound[:, rows], verdict = _blame_one(
             model, sound[:, rows], verdict, is_blamed[:, rows], cutoff
@@ -49,15 +50,14 @@ def _blame_one(
     stand_ins[~model.is_number], is_likely[~model.is_number] = model.likeliest_categories(values)
     # A wrong category may show only in the numbers that follow from it. Its repair must then mend the row.
     is_doubted = is_likely & (stand_ins != values) & ~np.isnan(values)
-    is_off = ~is_blamed & (verdict.scores >= min(IN_RANGE, JUST_BELOW * cutoff))
+    is_off = ~is_blamed & (verdict.scores > min(IN_RANGE, JUST_BELOW * cutoff))
     is_open = is_off | is_doubted & ~is_blamed
     # Wrong values may agree with each other, as three zeros do. Those that are odd alone go first.
     is_plain = is_open & (np.minimum(alone, verdict.scores) > cutoff)
     is_open = np.where(is_plain.any(axis=0), is_plain, is_open)
     suspicion = verdict.scores + alone + is_doubted * (verdict.scores.max(axis=0) - 1)
-    ranks = np.argsort(np.where(is_open, -suspicion.round(DIGITS), np.inf), axis=0, kind="stable").argsort(
-        axis=0
-    )
+    by_suspicion = np.argsort(np.where(is_open, -suspicion.round(DIGITS), np.inf), axis=0, kind="stable")
+    ranks = by_suspicion.argsort(axis=0)
 
     columns, owners = np.nonzero(is_open & (ranks < N_CANDIDATES))
     tries = np.arange(len(owners))

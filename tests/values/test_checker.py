@@ -142,7 +142,7 @@ def test_a_code_for_unknown_is_said_once_and_then_is_a_gap(column, code, share):
     )
 
 
-def test_faults_among_mostly_equal_rows_and_equal_far_rows():
+def test_faults_among_mostly_equal_rows():
     rng = np.random.default_rng(0)
     X = np.where(rng.random((2000, 1)) < 0.9, 5, rng.normal(5, 1, (2000, 3)))
     X[FAULTS, 0] = 12
