@@ -1,4 +1,4 @@
-"""Clusters, anomalies and the reason for each, from an isolation forest that leaves dense regions whole."""
+"""The methods of two outlier papers, and ours for a table's groups, unusual rows and wrong values."""
 
 from importlib import import_module
 from pathlib import Path

@@ -22,7 +22,8 @@ def plot_path(X: np.ndarray, row: np.ndarray, cuts: Sequence[Any], ax: Axes, num
         ends = np.where(np.arange(2) == cut.column, cut.value, box)
         ax.plot(*ends.T, color=BLACK, lw=1, solid_capstyle="butt", label="cut, numbered by its turn")
         if numbered:
-            ax.annotate(str(turn), np.average(ends, 0, [3, 1]), ha="center", va="center", size=7, bbox=LABEL)
+            x, y = np.average(ends, axis=0, weights=[3, 1])
+            ax.annotate(str(turn), (x, y), ha="center", va="center", size=7, bbox=LABEL)
         box[int(row[cut.column] < cut.value), cut.column] = cut.value
     ax.plot(*row, "o", color=ANOMALY, mec="white", label="the row to isolate")
     return ax
