@@ -39,7 +39,7 @@ def lay_out(chapter: Chapter, out: Path, relink: Callable[[str], str]) -> None:
         elif cell.cell_type == "code":
             if cell.source.startswith(("import ", "from ")):
                 cell.metadata.tags = ["hide-input"]
-            cell.metadata.mystnb = {"image": {"alt": " ".join(_alt_texts(cell))}}
+            cell.metadata["mystnb"] = {"image": {"alt": " ".join(_alt_texts(cell))}}
             cell.outputs = list(_outputs(cell, out if chapter.ran_here else None, relink))
     cells.insert(1, new_markdown_cell(_origin(chapter)))
 
