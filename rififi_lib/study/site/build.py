@@ -55,4 +55,4 @@ def _gather(out: Path, sources: Path) -> None:
 
 
 def _title(chapter: Chapter) -> str:
-    return chapter.notebook.cells[0].source.splitlines()[0].removeprefix("# ")
+    return chapter.notebook.cells[0].source.splitlines()[0].removeprefix("# ").replace("`", "")

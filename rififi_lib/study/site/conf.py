@@ -18,6 +18,7 @@ default_role = "literal"
 autodoc_default_options = {"members": True, "inherited-members": True}
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+strip_signature_backslash = True  # or `labels_` is read as a link, and loses its underscore
 maximum_signature_line_length = 60
 toc_object_entries_show_parents = "hide"
 

@@ -133,6 +133,12 @@ def test_imports_and_solutions_are_folded(site, page):
     assert "A common mistake" in page.inner_text("article")
 
 
+def test_the_reference_has_the_docstrings_with_their_names_whole(site, page):
+    page.goto((site / "api" / "RIFIFI.html").as_uri())
+    for name in ("density_threshold", "offset_", "anomaly_score"):
+        assert name in page.inner_text("article")
+
+
 def test_a_notebook_that_did_not_run_says_so(site):
     assert "came with the project" in (site / "10_how_rififi_works.html").read_text("utf-8")
     assert "came with the project" not in (site / f"{RAN}.html").read_text("utf-8")
