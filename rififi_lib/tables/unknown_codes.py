@@ -91,8 +91,10 @@ def _lies_apart(value: float, count: int, others: np.ndarray) -> bool:
     low, high = others[margin], others[-1 - margin]
     if low < high and max(low - value, value - high) > high - low:
         return True
+    if not value < 0 <= low:
+        return False
     distinct, counts = np.unique(others[others > 0], return_counts=True)
-    if not value < 0 <= low or len(distinct) <= MANY_VALUES:
+    if len(distinct) <= MANY_VALUES:
         return False
     skips_steps = low - value > 2 * (distinct[1] - distinct[0])
     return bool(skips_steps or count > 2 * counts[0])

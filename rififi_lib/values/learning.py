@@ -15,9 +15,8 @@ from .tails import Tails, learn_tails
 from .views import CENTRED, INNER, Views, learn_views, make_ladder, typical_size
 
 FEWEST_SHARING = 10  # rows, and half a percent of all
-REGULAR = 2.5  # no row is left out for a lower score
 FEW_VALUES = 3
-DROPPED = (0.005, 0.025)  # the largest shares of the rows that the first and the second fit leave out
+DROPPED = (0.005, 0.025)  # the shares of the rows that the first and the second fit leave out
 
 
 def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Model:
@@ -80,10 +79,10 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
 
 
 def _most_regular(sizes: np.ndarray, tails: Tails, share: float) -> np.ndarray:
-    """Which rows make up that share, or are regular anyway. Equal rows stay or go together."""
+    """Which rows make up that share. Equal rows stay or go together."""
     worst = np.fmax.reduce(tails.scores(sizes), initial=0).round(6)
     last = int(share * (len(worst) - 1))
-    return worst <= max(np.partition(worst, last)[last], REGULAR)
+    return worst <= np.partition(worst, last)[last]
 
 
 def _least_step(ladder: np.ndarray, views: Views) -> np.ndarray:

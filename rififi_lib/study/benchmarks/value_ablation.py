@@ -49,7 +49,6 @@ WITHOUT: dict[str, list[Change]] = {
     "the centred view": [_without_view(views.CENTRED)],
     "categories' effects": [(regression, "GROUP_RIDGE", 1e12)],
     "the second fit": [(learning, "DROPPED", learning.DROPPED[:1])],
-    "keeping regular rows": [(learning, "REGULAR", 0)],
     "leaving gaps out": [(regression, "_forget_gaps", lambda *arguments: None)],
     "a width for each row": [_then(spreads.Spreads, "factors", np.ones_like)],
     "a shape for each tail": [(tails, "LIGHTEST", 0.3), (tails, "HEAVIEST", 0.3)],

@@ -92,9 +92,9 @@ def widths(sizes: np.ndarray, others: np.ndarray, groups: np.ndarray) -> np.ndar
 
 
 def most_regular(scores: np.ndarray, share: float) -> np.ndarray:
-    """That share of the rows, and all that score low anyway. Scores have shape (3, n_rows, n_columns)."""
+    """Which rows make up that share, by their worst score. Scores have shape (3, n_rows, n_columns)."""
     worst = scores.max(axis=(0, 2))
-    return worst <= max(np.quantile(worst, share, method="lower"), 2.5)
+    return worst <= np.quantile(worst, share, method="lower")
 
 
 def value_scores(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
