@@ -111,8 +111,11 @@ def _find_flood(models: Models, X: TypedTable, changes: Collection[Change]) -> t
         counts = suspects["column"].value_counts()
         if counts.max() > most:
             share = counts.max() / len(X.rows)
-            factor = _common_factor(suspects[suspects["column"] == counts.idxmax()])
+            own = suspects[suspects["column"] == counts.idxmax()]
+            factor = _common_factor(own)
             what = f"is {factor or 'not'} what the model expects in {percent(share)} of the rows"
+            if not factor:
+                what += f" (mostly: {own['cause'].mode()[0]})"
             return counts.idxmax(), what, MOVED if share > MOST else PARTLY
     why = models.detector.explain(X)
     blamed = why.weights[why.summary["kind"] != "regular"].idxmax(axis=1)

@@ -47,9 +47,8 @@ class Report:
 
 def check(name: str, file: File, X: TypedTable, models: Models, seed: int) -> Report:
     changes, changed_rows = _locate(find_changes(models, X), file, X, models)
-    moved = moved_columns(changes)
     judges, rest = allow_for(changes, models, X)
-    suspects = _suspect_values(judges, rest, X, moved, seed)
+    suspects = _suspect_values(judges, rest, X, changes, seed)
     codes, coded_rows = _unknown_codes(models, X)
     repeats, repeated_rows = _repeats(file, X)
     why = judges.detector.explain(rest)
@@ -87,18 +86,23 @@ def _locate(
 
 
 def _suspect_values(
-    judges: Models, rest: TypedTable, X: TypedTable, moved: list[str], seed: int
+    judges: Models, rest: TypedTable, X: TypedTable, changes: list[Change], seed: int
 ) -> pd.DataFrame:
     """What the fitted checker cannot judge, one that is fitted on this very table does."""
+    moved = moved_columns(changes)
+    # To the saved checker, next month and a mistyped next year are both merely later.
+    later = [change.column for change in changes if change.kind == LATER]
     found = [pd.DataFrame(columns=["row", "column", *ESTIMATES, "score", "cause", "reason"])]
-    if judges.checker:
-        suspects = judges.checker.suspects(rest)
-        found.append(suspects[~suspects["column"].isin(moved)])
-    unjudged = moved if judges.checker else X.rows.names
+    unjudged = moved + later if judges.checker else X.rows.names
     if unjudged and judges.is_saved and len(X.rows) >= FEWEST_ROWS and len(X.rows.names) <= MOST_COLUMNS:
         afresh = type_afresh(X)
         suspects = fit_checker(afresh, seed).suspects(afresh)
         found.append(suspects[suspects["column"].isin(unjudged)])
+    if judges.checker:
+        suspects = judges.checker.suspects(rest)
+        misdated = found[-1].loc[found[-1]["column"].isin(later), "row"]
+        is_said = suspects["column"].isin(later) & suspects["row"].isin(misdated)
+        found.append(suspects[~suspects["column"].isin(moved) & ~is_said])
     table = pd.concat([each.astype(dict.fromkeys(ESTIMATES, object)) for each in found])
     return table.drop(columns="value", errors="ignore").sort_values("score", ascending=False, kind="stable")
 

@@ -111,3 +111,16 @@ def test_a_change_in_some_rows_says_which(check, first, later, by_store):
     assert set(later.index[is_changed]) <= set(report.covered.query("column == 'weight'")["row"])
     assert len(report.covered) <= is_changed.sum() + 10
     assert share_with_findings(report) <= 0.05
+
+
+def test_a_mistyped_year_is_not_merely_later(check, first, later):
+    later.loc[:2, ["ordered", "shipped"]] += pd.Timedelta(days=730)
+    later.loc[3:5, "shipped"] += pd.Timedelta(days=365)
+    found = check(later, first).findings.query("kind == 'suspect value'")
+    assert {2, 3, 4} <= set(found["line"])
+    assert found.query("line in [5, 6, 7]")["column"].tolist() == ["shipped"] * 3
+
+
+def test_a_change_without_a_factor_names_its_cause(check, first, later):
+    later.loc[::3, "weight"] = -999
+    assert "code for unknown" in changed(check(later, first))["weight"]
