@@ -8,6 +8,7 @@ from .findings import CHANGE, KINDS, Report
 from .wording import counted, percent, shorten
 
 N_WORST = 5
+MOST_OF_A_COLUMN = 2  # among the worst few
 
 
 class Group(NamedTuple):
@@ -43,7 +44,7 @@ def worst_few(findings: pd.DataFrame) -> pd.DataFrame:
     """The worst of each group and row, so that near-identical findings do not fill the list."""
     in_rows = findings[findings["kind"] != CHANGE]
     leaders = in_rows.drop_duplicates("row").drop_duplicates(["cause", "column"])
-    return leaders[:N_WORST]
+    return leaders.groupby(["kind", "column"]).head(MOST_OF_A_COLUMN)[:N_WORST]
 
 
 def count_kinds(findings: pd.DataFrame) -> pd.Series:
