@@ -174,3 +174,13 @@ def test_a_row_of_a_panel_is_named_by_both_keys(check):
     table = panel.to_frame(index=False, name=["country", "year"])
     table.insert(1, "income", np.random.default_rng(0).normal(size=400))
     assert label_columns(table, check(table).X.encoding) == ["country", "year"]
+
+
+def test_a_mistyped_year_is_found_and_a_long_tail_of_dates_is_not(check):
+    ledger = clean_ledger(1000).drop(columns="shipped")
+    waits = np.random.default_rng(0).exponential(200, 1000).round()
+    ledger["due"] = pd.Timestamp("2024-06-01") + pd.to_timedelta(waits, "D")
+    ledger.loc[:2, "ordered"] += pd.Timedelta(days=366)
+    found = check(ledger).findings.query("kind == 'suspect value'")
+    assert sorted(found.query("column == 'ordered'")["line"]) == [2, 3, 4]
+    assert len(found) <= 0.01 * len(ledger)
