@@ -135,7 +135,7 @@ class ContextualDetector(Detector):
             drawn = drawn.repeat(2)  # a lone row is its own neighbour
         sample = rows.take(drawn)
         self.rarity_ = learn_rarity(rows, sample, self.encoding_)
-        view = self._learn_view(sample)
+        view = self._learn_view(rows, sample)
         sample = view.see(sample)
         units = learn_units(sample, view.features, (self.encoding_.high - self.encoding_.low)[view.sources])
         filled = fill_gaps(sample, units)
@@ -157,12 +157,12 @@ class ContextualDetector(Detector):
         self.cluster_sizes_ = np.bincount(labels + 1, minlength=self.n_clusters_ + 1)[1:]
         self.labels_ = rows.like(labels, "cluster")
 
-    def _learn_view(self, sample: np.ndarray) -> View:
+    def _learn_view(self, rows: Rows, sample: np.ndarray) -> View:
         encoding = self.encoding_
         sample = hide_odd_cells(sample, encoding.odd_values())
         self.unknown_codes_ = learn_unknown_codes(sample, encoding.features)
         self.unknown_codes_.warn(encoding.features)
-        self.calendar_ = learn_calendar(self.unknown_codes_.hide(sample), encoding)
+        self.calendar_ = learn_calendar(rows, self.unknown_codes_.hide(sample), encoding)
         return View(encoding, self.unknown_codes_, self.calendar_)
 
     def _learn_clusters(self, regular: np.ndarray, telling: np.ndarray, rng: np.random.Generator) -> None:

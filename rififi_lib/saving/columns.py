@@ -43,4 +43,5 @@ def check_calendar(calendar: Calendar, n_features: int) -> None:
         expect(calendar, name, np.int64, (len(getattr(calendar, name)),), below=n_features)
     expect(calendar, "first last latest", np.float64, calendar.dates.shape)
     expect(calendar, "day_starts", np.float64, (len(calendar.times) + len(calendar.stamps),))
+    require(len(calendar.strays) == len(calendar.dates), "stray dates")
     require(len(calendar.zones) == len(calendar.stamps), "time zones")

@@ -59,6 +59,6 @@ def upgrade(fields: dict[str, Any]) -> dict[str, Any]:
         "cluster_descriptions_": [""] * len(references.stretch),
         "unknown_codes_": UnknownCodes(NO_PLACES, NO_VALUES, NO_VALUES),
         "calendar_": Calendar(
-            NO_PLACES, NO_VALUES, NO_VALUES, NO_VALUES, NO_PLACES, NO_PLACES, [], NO_VALUES
+            NO_PLACES, NO_VALUES, NO_VALUES, NO_VALUES, [], NO_PLACES, NO_PLACES, [], NO_VALUES
         ),
     }

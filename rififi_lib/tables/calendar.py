@@ -1,8 +1,8 @@
 """How a detector sees dates and times.
 
 Time passes, so a date that is merely later than those of the training table is no anomaly: it is moved back
-among them. A date many years on stays where it is. A day begins at its quietest hour, so that 23:50 and 00:10
-are neighbours.
+among them. A date many years on stays where it is, and so does a stray one of the training table itself.
+A day begins at its quietest hour, so that 23:50 and 00:10 are neighbours.
 """
 
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..distances.scaling import quantiles
 from .encoding import Encoding
+from .rows import Rows
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -26,6 +27,7 @@ class Calendar(NamedTuple):
     first: np.ndarray  # (n_dates,) most training rows lie from `first` to `last`
     last: np.ndarray
     latest: np.ndarray  # (n_dates,) after which a date is later than those of the training table
+    strays: list[np.ndarray]  # for each of `dates`, the training table's own values after `latest`
     times: np.ndarray  # (n_times,) places of the columns that hold only times of day, around midnight
     stamps: np.ndarray  # (n_stamps,) places of the dates that come with a time of day
     zones: list[str]  # (n_stamps,)
@@ -45,6 +47,8 @@ class Calendar(NamedTuple):
         """A row's dates move together, so that the time between them is kept."""
         span = self.last - self.first
         is_plausible = dates <= self.latest + np.maximum(SHORTEST_FUTURE, span / 2)
+        for column, strays in enumerate(self.strays):
+            is_plausible[:, column] &= ~np.isin(dates[:, column], strays)
         # Later rows are spread over the second half of the span. Heaped at its end, they would stand out.
         beyond = dates - self.last
         needed = beyond + np.mod(-beyond, np.maximum(span / 2, 1))
@@ -53,8 +57,8 @@ class Calendar(NamedTuple):
         return np.where(is_plausible, np.where(span > 0, moved, np.minimum(dates, self.last)), dates)
 
 
-def learn_calendar(sample: np.ndarray, encoding: Encoding) -> Calendar:
-    """From a sample of rows, of shape (n_rows, n_features), in which a gap or a code for unknown is NaN."""
+def learn_calendar(rows: Rows, sample: np.ndarray, encoding: Encoding) -> Calendar:
+    """From a table and a sample of its rows, in which a gap or a code for unknown is NaN."""
     kinds = np.array([feature.kind for feature in encoding.features])
     dates = np.flatnonzero(kinds == "datetime")
     first, last = np.nan_to_num(quantiles(sample[:, dates], TAIL, 1 - TAIL))
@@ -75,11 +79,16 @@ def learn_calendar(sample: np.ndarray, encoding: Encoding) -> Calendar:
         first=first,
         last=last,
         latest=latest,
+        strays=[_values_after(rows.column(place), end) for place, end in zip(dates, latest, strict=True)],
         times=durations[wraps],
         stamps=dates[has_clock],
         zones=zones[has_clock].tolist(),
         day_starts=np.append(starts[wraps], _quietest_hours(clocks[:, has_clock])),
     )
+
+
+def _values_after(dates: np.ndarray, end: float) -> np.ndarray:
+    return np.unique(dates[dates > end])
 
 
 def _width(values: np.ndarray) -> np.ndarray:

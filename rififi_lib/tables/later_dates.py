@@ -4,26 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from .calendar import SHORTEST_FUTURE, Calendar, learn_calendar
+from .calendar import Calendar, learn_calendar
 from .cells import some_rows
 from .encoding import Encoding
 from .rows import Rows
 
 
 def learn_dates(rows: Rows, encoding: Encoding) -> Calendar | None:
-    """A calendar that moves none of these rows, so that a stray date among them is still found."""
+    """The table's calendar, or None if it has no dates."""
     if rows.cells is None or all(feature.kind != "datetime" for feature in encoding.features):
         return None
     sample = rows.take(some_rows(len(rows)))
     sample[sample == encoding.odd_values()] = np.nan
-    calendar = learn_calendar(sample, encoding)
-    reach = calendar.latest + SHORTEST_FUTURE
-    latest = calendar.latest.copy()
-    for place, j in enumerate(calendar.dates):
-        dates = rows.column(j)
-        is_near = (dates <= reach[place]) & (dates != encoding.features[j].odd)
-        latest[place] = dates.max(where=is_near, initial=latest[place])
-    return calendar._replace(latest=latest)
+    return learn_calendar(rows, sample, encoding)
 
 
 def move_back(rows: Rows, calendar: Calendar, encoding: Encoding) -> Rows:

@@ -102,7 +102,7 @@ class ValueChecker(Detector):
         sample = np.where(sample == self.encoding_.odd_values(), np.nan, sample)
         self.unknown_codes_ = learn_unknown_codes(sample, features)
         self.unknown_codes_.warn(features)
-        self.calendar_ = learn_calendar(self.unknown_codes_.hide(sample), self.encoding_)
+        self.calendar_ = learn_calendar(rows, self.unknown_codes_.hide(sample), self.encoding_)
         reader = Reader(self.encoding_, self.unknown_codes_, self.calendar_)
         self.model_ = learn_model(reader.values(sample), reader.columns, len(rows))
         if self.contamination == "auto":

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rififi_lib import ContextualDetector, ValueChecker
 from rififi_lib.tables.calendar import DAY, HOUR, learn_calendar
 from rififi_lib.tables.encoding import learn_encoding
 
@@ -12,7 +13,7 @@ OFFICE_HOURS = pd.to_timedelta(RNG.integers(9 * 60, 17 * 60, size=500), unit="mi
 
 def view_of(training, new=None):
     encoding, rows = learn_encoding(training, 1)
-    calendar = learn_calendar(rows.block(0, len(rows)), encoding)
+    calendar = learn_calendar(rows, rows.block(0, len(rows)), encoding)
     rows = rows if new is None else encoding.read(new, "the test")
     return calendar.view(rows.block(0, len(rows)))
 
@@ -55,3 +56,15 @@ def test_a_timestamp_also_gives_its_local_time_of_day():
     stamps = (pd.Timestamp("2024-03-15") + DAYS + OFFICE_HOURS).tz_localize("Europe/Berlin")
     seen = view_of(pd.DataFrame({"at": stamps.insert(0, pd.NaT)}))
     np.testing.assert_array_equal(seen[:, 1], [np.nan, *OFFICE_HOURS.total_seconds()])
+
+
+@pytest.mark.parametrize("detector", [ContextualDetector, ValueChecker])
+def test_a_mistyped_year_in_the_fitted_table_is_found(detector):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(2000, 3)), columns=list("abc"))
+    table["day"] = pd.Timestamp("2024") + pd.to_timedelta(rng.integers(0, 90, 2000), "D")
+    table.loc[:4, "day"] += pd.Timedelta(days=365)
+    model = detector(random_state=0).fit(table)
+    assert set(model.anomaly_score(table).nlargest(5).index) == set(range(5))
+    next_quarter = table[5:].assign(day=table["day"] + pd.Timedelta(days=90))
+    assert np.mean(model.predict(next_quarter) == -1) < 0.02
