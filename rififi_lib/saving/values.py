@@ -34,6 +34,7 @@ def check(checker: ValueChecker, n_features: int) -> None:
     by_view = (3, n_numbers, 1)
     expect(model.views, "centre unit mean sd", np.float64, by_view)
     expect(model.relations, "means", np.float64, by_view)
+    expect(model, "bounds", np.float64, (2, *by_view))
     expect(model, "handicaps", np.float64, by_view)
     for tails in (model.own_tails, model.group_tails, model.tails):
         expect(tails, "usual step shape", np.float64, by_view)
@@ -45,7 +46,15 @@ def check(checker: ValueChecker, n_features: int) -> None:
         expect(part, "effects", np.float64, (n_levels, 3 * n_numbers))
 
     # A NaN would pass every cut-off, and so report a table as clean.
-    arrays = [*model.views, *model.forms, *model.relations, *model.spreads, *model.rarities, model.handicaps]
+    arrays = [
+        *model.views,
+        *model.forms,
+        *model.relations,
+        *model.spreads,
+        *model.rarities,
+        model.handicaps,
+        model.bounds,
+    ]
     require([np.isfinite(array).all() for array in arrays], "weights")
     diagonals = np.diagonal([model.relations.precision, model.relations.pooled_precision], axis1=2, axis2=3)
     divisors = [

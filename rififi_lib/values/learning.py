@@ -66,6 +66,7 @@ def learn_model(values: np.ndarray, features: list[Feature], n_rows: int) -> Mod
     return Model(
         is_number=is_number,
         views=views,
+        bounds=_bounds(ladder, views),
         forms=learn_forms(numbers, ladder, kinds[is_number] == "datetime"),
         categories=Categories(starts, together),
         rarities=[rarities(feature, n_rows) for feature in named],
@@ -100,6 +101,14 @@ def _farthest_shared(ladder: np.ndarray, views: Views, n_rows: int) -> np.ndarra
     apart = max(2, FEWEST_SHARING * ladder.shape[1] // n_rows)
     is_shared = ladder[:, apart:] == ladder[:, :-apart]
     return np.abs(views.see(ladder[:, apart:])).max(axis=2, keepdims=True, where=is_shared, initial=0)
+
+
+def _bounds(ladder: np.ndarray, views: Views) -> np.ndarray:
+    """In each view, the two values of a column that has only two. Other columns are free."""
+    is_flag = (np.diff(ladder) > 0).sum(axis=1, keepdims=True) == 1
+    low = np.where(is_flag, views.see(ladder[:, :1]), -FARTHEST)
+    high = np.where(is_flag, views.see(ladder[:, -1:]), FARTHEST)
+    return np.stack([low, high])
 
 
 def _handicaps(tails: Tails, slopes: np.ndarray) -> np.ndarray:

@@ -27,6 +27,7 @@ class Model(NamedTuple):
 
     is_number: np.ndarray  # (n_features,)
     views: Views
+    bounds: np.ndarray  # (2, 3, n_numbers, 1) of the predictions: a flag is never more than true
     forms: Forms
     categories: Categories
     rarities: list[np.ndarray]  # for each column of categories, each code's score
@@ -71,7 +72,8 @@ class Model(NamedTuple):
         strangers = np.flatnonzero((self.categories.together[0][levels] == 0).any(axis=0))
         remainders = self.relations.remainders(seen, groups)
         misses, added = self.relations.misses(seen, remainders, gaps, strangers)
-        predictions = seen - misses
+        predictions = (seen - misses).clip(*self.bounds)
+        misses = seen - predictions
         widths = self.spreads.factors(np.where(gaps, predictions[CENTRED], seen[CENTRED]), groups)
         if gaps.any() or len(strangers):
             widths *= self.tails.widening(added)

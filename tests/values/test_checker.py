@@ -253,6 +253,14 @@ def test_a_gross_error_in_a_small_table_is_flagged(n_rows):
     assert ValueChecker().fit(X).suspects(X).loc[0, ["row", "column"]].tolist() == [0, "x0"]
 
 
+def test_a_flag_is_not_suspected_for_agreeing_too_well():
+    load = np.random.default_rng(0).normal(size=2000)
+    checker = ValueChecker().fit(pd.DataFrame({"load": load, "is_high": load > 0}))
+    found = checker.suspects(pd.DataFrame({"load": [30.0], "is_high": [True]}))
+    assert found["column"].tolist() == ["load"]
+    assert checker.model_.judge(np.array([[30.0], [1.0]])).scores[1, 0] < 1
+
+
 def test_too_many_columns_are_refused():
     with pytest.raises(ValueError, match="limit is 1,000"):
         ValueChecker().fit(np.ones((3, 1001)))
