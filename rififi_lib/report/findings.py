@@ -14,7 +14,6 @@ from .models import Models, fit_checker
 from .reading.files import File
 from .reading.grid import Note
 from .repeats import find_repeats
-from .stray_dates import own_suspects
 from .traits import common_trait
 from .wording import as_expected, cells_at, count_decimals, counted, percent
 
@@ -97,10 +96,10 @@ def _suspect_values(
     unjudged = moved + later if judges.checker else X.rows.names
     if unjudged and judges.is_saved and len(X.rows) >= FEWEST_ROWS and len(X.rows.names) <= MOST_COLUMNS:
         afresh = type_afresh(X)
-        suspects = own_suspects(fit_checker(afresh, seed), afresh)
+        suspects = fit_checker(afresh, seed).suspects(afresh)
         found.append(suspects[suspects["column"].isin(unjudged)])
     if judges.checker:
-        suspects = judges.checker.suspects(rest) if judges.is_saved else own_suspects(judges.checker, rest)
+        suspects = judges.checker.suspects(rest)
         misdated = found[-1].loc[found[-1]["column"].isin(later), "row"]
         is_said = suspects["column"].isin(later) & suspects["row"].isin(misdated)
         found.append(suspects[~suspects["column"].isin(moved) & ~is_said])
