@@ -78,10 +78,15 @@ def allow_for(changes: Collection[Change], models: Models, X: TypedTable) -> tup
     encoding = X.encoding._replace(complete=X.encoding.complete & ~has_gaps)
     detector = copy.copy(models.detector)
     detector.encoding_ = encoding
+    checker = copy.copy(models.checker)
+    if checker and any(change.kind == LATER for change in changes):
+        # Dates that were strays in the fitted table may have come round by now.
+        for model in (detector, checker):
+            model.calendar_ = model.calendar_._replace(strays=[])
     gaps = np.full(len(X.rows), np.nan)
     columns = [gaps if name in moved else X.rows.column(place) for place, name in enumerate(X.rows.names)]
     rows = replace(X.rows, values=columns) if moved else X.rows
-    return models._replace(detector=detector), replace(X, encoding=encoding, rows=rows)
+    return models._replace(detector=detector, checker=checker), replace(X, encoding=encoding, rows=rows)
 
 
 def _moves_within_categories(models: Models, X: TypedTable) -> dict[str, str]:

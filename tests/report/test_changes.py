@@ -124,3 +124,10 @@ def test_a_mistyped_year_is_not_merely_later(check, first, later):
 def test_a_change_without_a_factor_names_its_cause(check, first, later):
     later.loc[::3, "weight"] = -999
     assert "code for unknown" in changed(check(later, first))["weight"]
+
+
+def test_a_stray_date_of_the_fitted_table_is_ordinary_once_it_has_come(check, later):
+    ledger = clean_ledger(N_ORDERS)
+    ledger.loc[:4, "shipped"] = pd.date_range("2024-08-01", periods=5)
+    found = check(later, check(ledger)).findings
+    assert (found["column"] == "shipped").sum() <= 5
