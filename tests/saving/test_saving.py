@@ -1,4 +1,4 @@
-"""The files in saved_v1/ and saved_v2/ were written by released versions. Never write them again."""
+"""The files in the saved_v* folders were written by released versions. Never write them again."""
 
 import io
 import json
@@ -13,6 +13,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from rififi_lib import RIFIFI, ContextualDetector, DecomposedDetector, LeafClustering, load, save
+from rififi_lib.cli import main
 
 FIXTURES = Path(__file__).parents[1] / "saved_v1"
 ESTIMATORS = {
@@ -70,6 +71,24 @@ def test_a_version_2_file_still_gives_its_scores():
     assert min(each.min() for each in model.references_.allowances) < 1
     found = results(model, stored[model.feature_names_in_])
     pd.testing.assert_frame_equal(found, stored[found.columns], check_dtype=False)
+
+
+@pytest.mark.parametrize("name", ["forest", "clustering", "context", "values", "decomposition"])
+def test_version_3_files_still_give_their_scores(name):
+    [path] = FIXTURES.with_name("saved_v3").glob(f"{name}.*")
+    model = load(path) if path.suffix == ".npz" else pickle.loads(path.read_bytes())
+    found = model.predict(table()) if name == "clustering" else model.anomaly_score(table())
+    np.testing.assert_allclose(found, pd.read_csv(path.with_name("scores.csv"))[name], atol=1e-4)
+
+
+def test_a_version_3_report_still_gives_its_findings(tmp_path):
+    folder = FIXTURES.with_name("saved_v3")
+    main(
+        ["report", str(FIXTURES / "table.csv"), "--model", str(folder / "report.npz"), "--out", str(tmp_path)]
+    )
+    found, stored = (pd.read_csv(each / "findings.csv") for each in (tmp_path, folder))
+    assert len(stored) > 0
+    pd.testing.assert_frame_equal(found[["line", "column", "cause"]], stored[["line", "column", "cause"]])
 
 
 def test_pickles_of_the_first_release_still_give_their_scores():

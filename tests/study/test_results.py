@@ -11,6 +11,7 @@ from rififi_lib.study.experiments import all_experiments
 from rififi_lib.study.probes import agree
 
 EXPERIMENTS = {each.name: each for each in all_experiments()}
+FINGERPRINT = results.code_fingerprint()
 
 
 def test_every_stored_file_belongs_to_an_experiment():
@@ -37,14 +38,15 @@ def is_small(cell):
 
 @pytest.mark.parametrize("name", [name for name, each in EXPERIMENTS.items() if not each.timing])
 def test_a_new_sample_of_every_method_is_reproduced(name):
-    """Unseeded, so that runs together cover the grid. A failure names its cell."""
+    """Every edit of the library draws another sample, and a failure can still be repeated."""
     each = EXPERIMENTS[name]
     families = [[cell for cell in cells if not each.lacks(cell)] for cells in each.families().values()]
     if not any(families):
         pytest.skip(f"needs {each.lacks(each.cells()[0])}")
     stored = results.read(name, list(each.grid))
+    rng = random.Random(name + FINGERPRINT)
     for cells in filter(None, families):
-        cell = random.choice(list(filter(is_small, cells)) or cells)
+        cell = rng.choice(list(filter(is_small, cells)) or cells)
         found, expected = each(**cell), stored[each.key(cell)]
         assert agree(found, expected), (cell, found, expected)
 
