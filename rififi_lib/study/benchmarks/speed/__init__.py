@@ -1,0 +1,1 @@
+"""How fast every public operation is. `operations` lists them, and `timing` runs the list."""
