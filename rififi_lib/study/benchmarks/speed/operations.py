@@ -115,6 +115,7 @@ VALUES = partial(ValueChecker, random_state=0)
 SPLIT = partial(DecomposedDetector, random_state=0)
 REPORT = "from rififi_lib.cli import main; main(['report', 'rows.csv'])"
 
+EVERY_SET = "ContextualDetector.fit, every benchmark set"
 EVERY_WAY = ("frame", "Dask", "AVX2")
 LONG = ["http", "cover", "adbench/donors"]
 SHORT = ["shuttle", "satellite", "adbench/mnist", "adbench/campaign", "adbench/internetads"]
@@ -158,9 +159,7 @@ OPERATIONS = {
         _forests(partial(fitting_and_calling, "anomaly_score")),
         ("frame", "AVX2"),
     ),
-    "ContextualDetector.fit, every benchmark set": Operation(
-        suite("detection"), fitting(CONTEXT), {}, ("AVX2",)
-    ),
+    EVERY_SET: Operation(suite("detection"), fitting(CONTEXT), {}, ("AVX2",)),
     "ContextualDetector.anomaly_score": Operation(
         SOME, calling("anomaly_score", CONTEXT), _forests_calling("anomaly_score"), ("frame", "Dask")
     ),

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from .operations import EVERY_SET, OPERATIONS
 from .timing import LADDERS, OURS, PEERS
+from .workloads import is_real
 
 LONG_ROWS = 100_000
 
@@ -27,6 +29,25 @@ def _goals(times: pd.DataFrame) -> np.ndarray:
     is_long = is_scoring & (times["rows"] >= LONG_ROWS)
     cases = [is_long & (times["columns"] <= 10), is_long & (times["columns"] <= 30), is_scoring]
     return np.select(cases, [20, 12, 4], default=2)
+
+
+def on_real_tables(times: pd.DataFrame) -> pd.DataFrame:
+    """The cases on real tables that have a peer, in the order of `OPERATIONS`."""
+    real = times[[is_real(workload) for _, workload in times.index]].dropna(subset="peer")
+    return real.sort_index(level="operation", key=lambda names: names.map(list(OPERATIONS).index))
+
+
+def summary(times: pd.DataFrame) -> pd.DataFrame:
+    """For each operation, the range and the median of its speed-ups."""
+    by_operation = times.groupby("operation", sort=False)
+    table = by_operation["speed-up"].agg(tables="count", lowest="min", median="median", highest="max")
+    return table.join(by_operation["with AVX2"].median())
+
+
+def small_fits(times: pd.DataFrame) -> pd.DataFrame:
+    """`ContextualDetector`'s fits on the benchmark sets that should take no noticeable time."""
+    is_small = (times["rows"] <= 20_000) & (times["columns"] <= 200)
+    return times[is_small & (times.index.get_level_values("operation") == EVERY_SET)]
 
 
 def misses(times: pd.DataFrame) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """The stopwatch, and the experiments that hold it to each operation."""
 
-import os
 import platform
-import subprocess
-import sys
 import time
 import tracemalloc
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from joblib.externals.loky import ProcessPoolExecutor
 
 from ...._jit.threads import n_threads
 from ...experiments import experiment
@@ -49,11 +49,16 @@ def peak_megabytes(work: Work) -> float:
         tracemalloc.stop()
 
 
+@cache
+def _avx2_process() -> ProcessPoolExecutor:
+    """A process compiles for one processor, so the narrower one needs its own."""
+    return ProcessPoolExecutor(max_workers=1, env=AVX2)
+
+
 def seconds(operation: str, workload: str, way: str) -> float:
     """The time of one operation, done by a peer or in one of `OURS` ways."""
-    if way == "AVX2":  # a process compiles for one processor
-        code = f"from {__name__} import seconds; print(seconds({operation!r}, {workload!r}, 'ours'))"
-        return float(subprocess.check_output([sys.executable, "-c", code], env=os.environ | AVX2))
+    if way == "AVX2":
+        return _avx2_process().submit(seconds, operation, workload, "ours").result()
     X = CONTAINERS[way](table(workload)) if way in CONTAINERS else table(workload)
     prepare = OPERATIONS[operation].peers.get(way, OPERATIONS[operation].ours)
     with TemporaryDirectory() as folder:
