@@ -97,18 +97,32 @@ def _read_row(values: np.ndarray, first: int, step: int, units: Units, point: An
 
 
 @inlined
+def _any_capped(caps: np.ndarray, n_rows: int, n_columns: int) -> bool:
+    found = False
+    for row in range(n_rows):
+        for column in range(n_columns):
+            found |= caps[row, column] < np.inf
+    return found
+
+
+@inlined
 def _part(apart: Any, cap: Any, squared: bool) -> Any:
     """A column's part in a distance, for several references or columns at once."""
     return min(apart * apart, cap * cap) if squared else min(abs(apart), cap)
 
 
 @inlined
-def _measure_block(point: Any, caps: Any, blocks: np.ndarray, block: int, squared: bool) -> Any:
+def _measure_block(
+    point: Any, caps: Any, blocks: np.ndarray, block: int, squared: bool, is_plain: bool
+) -> Any:
     n_columns = blocks.shape[1]
     total = load(ZEROS, 0, WIDTH)
     for column in range(n_columns):
         theirs = load(blocks, (block * n_columns + column) * WIDTH, WIDTH)
-        total += _part(theirs - point[column], caps[column], squared)
+        if is_plain:  # the compiler makes a loop for each case, and this one has a step fewer
+            total += abs(theirs - point[column])
+        else:
+            total += _part(theirs - point[column], caps[column], squared)
     return total
 
 
@@ -173,9 +187,10 @@ def _find_with(values: np.ndarray, strides: Any, layout: _Layout, found: Neighbo
         n_rows = min(ROWS_PER_PASS, len(found.mean) - start)
         for row in range(n_rows):
             _read_row(values, (start + row) * strides[0], strides[1], layout.units, points[row], caps[row])
+        is_plain = not layout.squared and not _any_capped(caps, n_rows, len(layout.units.cap))
         for block in range(len(layout.blocks)):
             for row in range(n_rows):
-                some = _measure_block(points[row], caps[row], layout.blocks, block, layout.squared)
+                some = _measure_block(points[row], caps[row], layout.blocks, block, layout.squared, is_plain)
                 store(distances[row], block * WIDTH, some)
         for row in range(n_rows):
             _report(start + row, points[row], caps[row], distances[row], layout, found, (keys, sums))
