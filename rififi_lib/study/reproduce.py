@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 from . import notebooks
 from .baselines import OPTIONAL_PACKAGES
+from .benchmarks.headlines import write_headlines
 from .downloads import fetch_all
 from .experiments import RECOMPUTE_VARIABLE, all_experiments
 from .page import NOTEBOOK_VARIABLE, OUTPUT_VARIABLE
@@ -23,7 +24,8 @@ def reproduce(
 ) -> Path:
     """Write executed notebooks, tables, figures and the site into `out`, and return the page to open first.
 
-    `refresh` also replaces the committed notebooks and figures. `recompute` uses no stored row.
+    `refresh` also replaces the committed notebooks and figures, and after all notebooks the README's headline
+    figures. `recompute` uses no stored row.
     """
     paths, out = notebooks.find(names), out.resolve()
     declared = {path: notebooks.parameter_names(path) for path in paths}
@@ -49,6 +51,8 @@ def reproduce(
             shutil.copyfile(executed, path)
             for name in notebooks.figure_names(notebook):
                 shutil.copy(out / "figures" / f"{name}.png", ROOT / "figures")
+    if refresh and not names:
+        write_headlines(ROOT / "README.md")
     build_site(out)
     return out / page_of(paths[0])
 
