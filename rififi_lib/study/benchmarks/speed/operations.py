@@ -120,6 +120,12 @@ EVERY_WAY = ("frame", "Dask", "AVX2")
 LONG = ["http", "cover", "adbench/donors"]
 SHORT = ["shuttle", "satellite", "adbench/mnist", "adbench/campaign", "adbench/internetads"]
 SHAPES = ["1,000,000 x 10 skewed", "200,000 x 30 skewed", "100,000 x 100 skewed", "15,000 x 700 skewed"]
+MIXED = [
+    "causaldata/scorecard",
+    "nlme/MathAchieve",
+    "sampleSelection/nlswork",
+    "stevedata/gss_wages",
+]  # untouched, of 5,000 rows
 SOME = ["cover", "satellite", "adbench/campaign", "200,000 x 10 gaps"]
 
 OPERATIONS = {
@@ -138,7 +144,7 @@ OPERATIONS = {
         ["adbench/vowels"], calling("inseparability", FOREST), _forests_calling("inseparability")
     ),
     "InseparabilityClustering.fit": Operation(
-        ["adbench/vowels"],
+        ["D3"],
         fitting(partial(InseparabilityClustering, 3, random_state=0)),
         _forests(_linkage_on_distances, having="inseparability"),
     ),
@@ -167,7 +173,7 @@ OPERATIONS = {
         ["shuttle", "adbench/mnist"], calling("explain", CONTEXT, 1000), {"shap": _tree_shap}
     ),
     "ValueChecker.fit and suspects": Operation(
-        ["adbench/pageblocks", "satellite", "shuttle", "diamonds"],
+        ["adbench/pageblocks", "satellite", "shuttle", "diamonds", *MIXED],
         fitting_and_calling("suspects", VALUES),
         {"outliertree": _outliertree},
         ("frame", "AVX2"),

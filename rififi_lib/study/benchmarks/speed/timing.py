@@ -13,7 +13,7 @@ from ...._jit.threads import n_threads
 from ...experiments import experiment
 from ...results import Cell, Results
 from .operations import GROWING, OPERATIONS, Work
-from .workloads import CONTAINERS, FRAMES, table
+from .workloads import CONTAINERS, is_frame, table
 
 OURS = ["ours", *CONTAINERS, "AVX2"]
 PEERS = list(dict.fromkeys(peer for each in OPERATIONS.values() for peer in each.peers))
@@ -74,7 +74,7 @@ def _is_timed(cell: Cell) -> bool:
         return workload in ("http", "cover") or workload.startswith("1,000,000")
     if way == "coniferest":
         return not workload.endswith("gaps")  # it has no rule for them
-    return not (way == "frame" and workload in FRAMES)
+    return not (way == "frame" and is_frame(workload))
 
 
 @experiment(
@@ -85,6 +85,7 @@ def _is_timed(cell: Cell) -> bool:
     only=_is_timed,
     needs=PACKAGES | {"Dask": "dask"},
     detectors=("RIFIFI", "ContextualDetector"),
+    probe=[{"workload": "satellite", "operation": "RIFIFI.fit"}],  # one check of the detectors for all cases
     timing=True,
 )
 def speed(workload: str, operation: str, method: str) -> Results:
