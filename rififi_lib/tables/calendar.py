@@ -79,7 +79,9 @@ def learn_calendar(rows: Rows, sample: np.ndarray, encoding: Encoding) -> Calend
         first=first,
         last=last,
         latest=latest,
-        strays=[_values_after(rows.column(place), end) for place, end in zip(dates, latest, strict=True)],
+        strays=[
+            _values_after(rows.column(int(place)), end) for place, end in zip(dates, latest, strict=True)
+        ],
         times=durations[wraps],
         stamps=dates[has_clock],
         zones=zones[has_clock].tolist(),
