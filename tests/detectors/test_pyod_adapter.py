@@ -40,7 +40,7 @@ def test_scores_and_labels_are_the_detectors_own_with_pyods_signs(detector, caps
     np.testing.assert_array_equal(model.decision_function(frame), own.anomaly_score(frame))
     np.testing.assert_array_equal(model.predict(frame), own.predict(frame) == -1)
     np.testing.assert_array_equal(model.labels_, clone(detector).fit_predict(frame) == -1)
-    assert model.labels_[y == 1].mean() > 0.5
+    assert model.labels_[y == 0].mean() < 0.1 < model.labels_[y == 1].mean()
     for method in ("linear", "unify"):
         assert roc_auc_score(y, model.predict_proba(frame, method)[:, 1]) > 0.95
     assert np.all(model.predict_confidence(frame) <= 1)

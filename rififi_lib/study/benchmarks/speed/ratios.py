@@ -33,7 +33,7 @@ def _goals(times: pd.DataFrame) -> np.ndarray:
 
 def on_real_tables(times: pd.DataFrame) -> pd.DataFrame:
     """The cases on real tables that have a peer, in the order of `OPERATIONS`."""
-    real = times[[is_real(workload) for _, workload in times.index]].dropna(subset="peer")
+    real = times.loc[[is_real(workload) for _, workload in times.index]].dropna(subset="peer")
     return real.sort_index(level="operation", key=lambda names: names.map(list(OPERATIONS).index))
 
 
