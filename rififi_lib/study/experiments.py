@@ -131,7 +131,9 @@ class Experiment:
                 return False
             if any(map(self.lacks, probes)):
                 return None
-            return all(agree(self._answer(probe), stored[self.key(probe)]) for probe in probes)
+            return all(
+                agree(self._answer(probe), stored[self.key(probe)], probe.get("method")) for probe in probes
+            )
 
         def shared_code_changed() -> bool:
             """If every method that can be probed here has changed, so has the code around them all."""
@@ -216,7 +218,11 @@ class Experiment:
         if _recomputes_all():
             return set()
         family = {key: self.family(cell) for key, cell in cells.items() if key in stored}
-        changed = {family[key] for key in family.keys() & fresh if not agree(fresh[key], stored[key])}
+        changed = {
+            family[key]
+            for key in family.keys() & fresh
+            if not agree(fresh[key], stored[key], cells[key].get("method"))
+        }
         to_serve = family.keys() - fresh
         changed |= self.outdated({family[key] for key in to_serve} - changed)
         return {key for key in to_serve if family[key] in changed}

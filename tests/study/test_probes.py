@@ -123,6 +123,12 @@ def test_a_timing_is_left_out_when_its_detector_changes(toy, tmp_path, monkeypat
     assert clock.run()["source"].tolist() == ["recomputed"]
 
 
+def test_only_peers_that_sort_ties_may_differ_in_the_second_digit():
+    assert agree([{"ari": 0.765}], [{"ari": 0.774}], "HDBSCAN")
+    assert not agree([{"ari": 0.765}], [{"ari": 0.774}], "LeafClustering")
+    assert not agree([{"ari": 0.765}], [{"ari": 0.9}], "HDBSCAN")
+
+
 def test_rows_agree_across_a_csv_file_but_not_with_a_gap_or_other_words():
     assert agree([{"a": None, "b": "", "c": 1}], [{"a": float("nan"), "c": 1.0}])
     assert not agree([{"a": 0.0}], [{"a": float("nan")}])
