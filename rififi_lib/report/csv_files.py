@@ -35,9 +35,10 @@ def write_rows(cells: pd.DataFrame, results: pd.DataFrame, path: Path) -> None:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     names = _defused(table.columns.to_series()).tolist()
+    defused = pa.table([_defused(column) for _, column in table.items()], names)
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-        pyarrow.csv.write_csv(pa.table([_defused(column) for _, column in table.items()], names), file)
+        pyarrow.csv.write_csv(defused.combine_chunks(), file)  # pyarrow 23 repeats rows after an empty chunk
 
 
 def _defused(column: pd.Series) -> pd.Series:
