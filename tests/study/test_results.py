@@ -1,6 +1,7 @@
 """The stored results are complete, and the code still produces them."""
 
 import random
+from importlib.metadata import version
 
 import pytest
 
@@ -13,6 +14,10 @@ from rififi_lib.study.probes import TIE_DEPENDENT, agree
 
 EXPERIMENTS = {each.name: each for each in all_experiments()}
 SOURCES = b"".join(path.read_bytes() for path in sorted((ROOT / "rififi_lib").rglob("*.py")))
+with_the_pins = pytest.mark.skipif(
+    f"scikit-learn=={version('scikit-learn')}" not in (ROOT / "requirements.txt").read_text().split(),
+    reason="the stored rows come from the pinned scikit-learn, and other releases route gaps differently",
+)
 
 
 def test_every_stored_file_belongs_to_an_experiment():
@@ -26,6 +31,7 @@ def test_the_whole_grid_is_stored(name):
     assert set(results.read(name, list(each.grid))) == set(map(each.key, each.cells()))
 
 
+@with_the_pins
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_no_stored_row_is_outdated(name):
     each = EXPERIMENTS[name]
@@ -37,6 +43,7 @@ def is_small(cell):
     return cell.get("dataset") not in DATASETS or len(load(cell["dataset"]).X) < 4000
 
 
+@with_the_pins
 @pytest.mark.parametrize("name", [name for name, each in EXPERIMENTS.items() if not each.timing])
 def test_a_new_sample_of_every_method_is_reproduced(name):
     """Every edit of the library draws another sample, and a failure can still be repeated."""
