@@ -22,7 +22,7 @@ from .rarity import learn_rarity
 from .references import choose_references
 from .score import Scorer, score
 from .units import learn_units, plain_points, smallest_steps, telling_columns
-from .view import View, hide_odd_cells
+from .view import View
 
 SAMPLE_VALUES = 2**17  # bounds the work of learning, within the next two limits
 FEWEST_SAMPLED = 1024
@@ -159,7 +159,7 @@ class ContextualDetector(Detector):
 
     def _learn_view(self, rows: Rows, sample: np.ndarray) -> View:
         encoding = self.encoding_
-        sample = hide_odd_cells(sample, encoding.odd_values())
+        sample = encoding.hide_odd_cells(sample)
         self.unknown_codes_ = learn_unknown_codes(sample, encoding.features)
         self.unknown_codes_.warn(encoding.features)
         self.calendar_ = learn_calendar(rows, self.unknown_codes_.hide(sample), encoding)

@@ -30,11 +30,11 @@ class View:
             self.features.append(TimeOfDay(f"the time of {self.features[place].name}", "duration"))
         self.sources = np.append(np.arange(len(encoding.features)), calendar.stamps)
         self.complete = encoding.complete
-        self.odd_values = encoding.odd_values()
+        self.encoding = encoding
 
     def see(self, block: np.ndarray) -> np.ndarray:
         """Rows with gaps for their odd cells, their codes for unknown, and dates that are merely later."""
-        known = self.unknown_codes.hide(hide_odd_cells(block, self.odd_values))
+        known = self.unknown_codes.hide(self.encoding.hide_odd_cells(block))
         seen = self.calendar.view(known)
         for place in self.calendar.dates:
             # A trend says nothing of the days after it, so no earlier date can stand in for a later one.
@@ -47,10 +47,3 @@ class View:
         shown = seen.copy()
         np.copyto(shown[:, :n_columns], block, where=np.isnan(seen[:, :n_columns]))
         return shown
-
-
-def hide_odd_cells(block: np.ndarray, odd_values: np.ndarray) -> np.ndarray:
-    if np.isnan(odd_values).all():  # an array holds nothing but numbers
-        return block
-    is_odd = block == odd_values
-    return np.where(is_odd, np.nan, block) if is_odd.any() else block

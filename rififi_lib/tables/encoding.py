@@ -65,6 +65,13 @@ class Encoding(NamedTuple):
         """What stands in for a cell that does not fit its column; shape (n_features,)."""
         return np.array([feature.odd for feature in self.features])
 
+    def hide_odd_cells(self, block: np.ndarray) -> np.ndarray:
+        """Rows with gaps for the cells that do not fit their column: `block` itself if it has none."""
+        if not self.named:  # an array holds nothing but numbers
+            return block
+        is_odd = block == self.odd_values()
+        return np.where(is_odd, np.nan, block) if is_odd.any() else block
+
     def check_columns(self, names: list[str] | None, n_columns: int, owner: str) -> None:
         if self.named and names is not None and names != self.names:
             raise ValueError(_describe_mismatch(self.names, names))

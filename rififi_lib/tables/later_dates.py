@@ -14,19 +14,15 @@ def learn_dates(rows: Rows, encoding: Encoding) -> Calendar | None:
     """The table's calendar, or None if it has no dates."""
     if rows.cells is None or all(feature.kind != "datetime" for feature in encoding.features):
         return None
-    sample = rows.take(some_rows(len(rows)))
-    sample[sample == encoding.odd_values()] = np.nan
+    sample = encoding.hide_odd_cells(rows.take(some_rows(len(rows))))
     return learn_calendar(rows, sample, encoding)
 
 
 def move_back(rows: Rows, calendar: Calendar, encoding: Encoding) -> Rows:
-    odd_values = encoding.odd_values()
-
     def move(start: int, stop: int) -> np.ndarray:
         block = rows.checked(start, stop)
-        is_odd = block == odd_values
-        moved = calendar.view(np.where(is_odd, np.nan, block))[:, : block.shape[1]]
-        return np.where(is_odd, block, moved)[:, calendar.dates]
+        moved = calendar.view(encoding.hide_odd_cells(block))[:, calendar.dates]
+        return np.where(np.isnan(moved), block[:, calendar.dates], moved)
 
     limits = zip(calendar.dates, calendar.latest, strict=True)
     if not any((rows.column(j) > latest).any() for j, latest in limits):

@@ -98,8 +98,7 @@ class ValueChecker(Detector):
                 f"X has {len(features):,} columns, and ValueChecker's limit is {MOST_COLUMNS:,}. "
                 "Check groups of related columns separately."
             )
-        sample = self._sample(rows)
-        sample = np.where(sample == self.encoding_.odd_values(), np.nan, sample)
+        sample = self.encoding_.hide_odd_cells(self._sample(rows))
         self.unknown_codes_ = learn_unknown_codes(sample, features)
         self.unknown_codes_.warn(features)
         self.calendar_ = learn_calendar(rows, self.unknown_codes_.hide(sample), self.encoding_)

@@ -69,9 +69,9 @@ def read_block(encoding: Encoding, rows: Rows, start: int, stop: int) -> tuple[n
 
     An unseen category that is a known one misspelt gets the code after that of other unseen ones.
     """
-    block = rows.checked(start, stop)
-    is_odd = block == encoding.odd_values()
-    block = np.where(is_odd, np.nan, block)
+    given = rows.checked(start, stop)
+    block = encoding.hide_odd_cells(given)
+    is_odd = np.zeros_like(given, bool) if block is given else np.isnan(block) != np.isnan(given)
     for place, feature in enumerate(encoding.features):
         if (
             feature.kind == "category"
@@ -79,5 +79,6 @@ def read_block(encoding: Encoding, rows: Rows, start: int, stop: int) -> tuple[n
         ):
             names = [str(rows.cell(start + row, place)) for row in unseen.tolist()]
             is_misspelt = {name: likely_spelling(name, feature) >= 0 for name in set(names)}
+            block = block.copy(order="K") if block is given else block
             block[unseen, place] += [is_misspelt[name] for name in names]
     return block, is_odd
