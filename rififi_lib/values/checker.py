@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._jit.blas import single_threaded_blas
 from .._jit.threads import map_blocks
 from ..base import Detector, draw_seed
 from ..scoring import check_contamination, cutoff_for_share
@@ -17,8 +18,8 @@ from ..tables.rows import Rows
 from ..tables.unknown_codes import learn_unknown_codes
 from .blame import N_CANDIDATES, assign_blame
 from .categories import MOST_LEVELS
+from .evidence import Evidence
 from .findings import Finding, describe
-from .inquiry import Inquiry
 from .learning import learn_model
 from .reading import Reader, read_block
 from .tails import CERTAIN, DIGITS
@@ -91,6 +92,7 @@ class ValueChecker(Detector):
     def _check_parameters(self) -> None:
         check_contamination(self.contamination)
 
+    @single_threaded_blas()
     def _fit(self, rows: Rows) -> None:
         features = self.encoding_.features
         if len(features) > MOST_COLUMNS:
@@ -140,6 +142,7 @@ class ValueChecker(Detector):
         scores[is_odd] = CERTAIN
         return scores
 
+    @single_threaded_blas()
     def _score(self, rows: Rows) -> np.ndarray:
         scores = np.empty(len(rows))
 
@@ -149,6 +152,7 @@ class ValueChecker(Detector):
         map_blocks(score_block, len(rows), self._block_size(), self.n_jobs)
         return scores
 
+    @single_threaded_blas()
     def _value_scores(self, rows: Rows) -> np.ndarray:
         scores = np.empty((len(rows), len(rows.names)))
 
@@ -166,12 +170,13 @@ class ValueChecker(Detector):
             map_blocks(blame_block, len(flagged), self._block_size(N_CANDIDATES), self.n_jobs)
         return scores
 
+    @single_threaded_blas()
     def _suspects(self, rows: Rows) -> pd.DataFrame:
         flagged = np.flatnonzero(self._score(rows) > -self.offset_)
 
         def examine(start: int, stop: int) -> list[Finding]:
             some = flagged[start:stop]
-            cases = Inquiry(self.model_, self._reader, rows.subset(some), -self.offset_).cases()
+            cases = Evidence(self.model_, self._reader, rows.subset(some), -self.offset_).cases()
             return [describe(case, int(some[case.row])) for case in cases]
 
         if len(flagged):

@@ -17,7 +17,7 @@ from .witnesses import strongest, witnesses_of_number
 LONGEST = 1e12  # seconds; pandas holds no much longer duration
 
 
-class Inquiry:
+class Evidence:
     """The suspect values are at `columns` and `places`, in the order of the rows."""
 
     def __init__(self, model: Model, reader: Reader, rows: Rows, cutoff: float) -> None:
