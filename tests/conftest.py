@@ -31,3 +31,19 @@ def page(browser):
         context.on("weberror", lambda event: faults.append(f"script error: {event.error}"))
         yield context.new_page()
     assert faults == []
+
+
+@pytest.fixture
+def ledger_causes():
+    """The cause that each kind of error in the ledger should be given."""
+    return {
+        "total times 10": "power of ten",
+        "total plus 20%": "broken relation",
+        "grams for kilograms": "power of ten",
+        "pounds for kilograms": "broken relation",
+        "negative quantity": "sign",
+        "another product's price": "broken relation",
+        "shipped before ordered": "dates out of order",
+        "misspelt store": "misspelt category",
+        "repeated row": "repeated row",
+    }

@@ -13,18 +13,6 @@ from rififi_lib.report.page import write_page
 from rififi_lib.report.worklist import group_findings, summarise, worst_few
 from rififi_lib.study.benchmarks.ledger import clean_ledger, spoiled_ledger
 
-CAUSES = {
-    "total times 10": "power of ten",
-    "total plus 20%": "broken relation",
-    "grams for kilograms": "power of ten",
-    "pounds for kilograms": "broken relation",
-    "negative quantity": "sign",
-    "another product's price": "broken relation",
-    "shipped before ordered": "dates out of order",
-    "misspelt store": "misspelt category",
-    "repeated row": "repeated row",
-}
-
 
 def as_written(ledger):
     """A title, the names and the rows, with an empty row now and then. Also each order's place among them."""
@@ -53,7 +41,9 @@ def write_sheet(rows, path):
 
 
 @pytest.mark.parametrize(("name", "write"), [("ledger.csv", write_text), ("ledger.xlsx", write_sheet)])
-def test_each_kind_of_error_is_on_the_page_under_its_cause_with_its_line(run, name, write, tmp_path):
+def test_each_kind_of_error_is_on_the_page_under_its_cause_with_its_line(
+    run, name, write, ledger_causes, tmp_path
+):
     ledger, errors = spoiled_ledger()
     rows, places = as_written(ledger)
     errors["line"] = write(rows, tmp_path / name)[places][errors["row"]]
@@ -65,7 +55,8 @@ def test_each_kind_of_error_is_on_the_page_under_its_cause_with_its_line(run, na
         for cell in group.select("td.line")
     }
     for kind, part in errors.groupby("kind"):
-        assert sum((CAUSES[kind], each.column, each.line) in listed for each in part.itertuples()) >= 4, kind
+        cause = ledger_causes[kind]
+        assert sum((cause, each.column, each.line) in listed for each in part.itertuples()) >= 4, kind
 
     found = pd.read_csv(tmp_path / "findings.csv")
     assert list(found) == ["line", "column", "value", "expected", "low", "high", "score", "cause", "reason"]

@@ -16,16 +16,6 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 LEDGER, ERRORS = spoiled_ledger()
 ERRORS = ERRORS[ERRORS["kind"] != "repeated row"]
-CAUSES = {
-    "total times 10": "power of ten",
-    "total plus 20%": "broken relation",
-    "grams for kilograms": "power of ten",
-    "pounds for kilograms": "broken relation",
-    "negative quantity": "sign",
-    "another product's price": "broken relation",
-    "shipped before ordered": "dates out of order",
-    "misspelt store": "misspelt category",
-}
 
 
 @pytest.fixture(scope="module")
@@ -49,9 +39,9 @@ def test_the_ledgers_errors_lead_and_a_clean_or_later_ledger_passes(seed):
     assert (checker.predict(clean_ledger(start="2024-07-01", seed=9)) == -1).sum() <= 10
 
 
-def test_each_error_has_its_column_its_cause_and_its_true_value_in_range(checker):
+def test_each_error_has_its_column_its_cause_and_its_true_value_in_range(checker, ledger_causes):
     found = ERRORS.merge(checker.suspects(LEDGER), on=["row", "column"])
-    assert found["cause"].tolist() == ERRORS["kind"].map(CAUSES).tolist()
+    assert found["cause"].tolist() == ERRORS["kind"].map(ledger_causes).tolist()
     stores, others = found[found["column"] == "store"], found[found["column"] != "store"]
     assert (stores["expected"] == stores["truth"]).all()
     assert ((others["low"] <= others["truth"]) & (others["truth"] <= others["high"])).all()
