@@ -1,7 +1,11 @@
 """The `rififi` command. Each subcommand imports what it needs, so that none waits for another's packages."""
 
 import argparse
+import atexit
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
@@ -39,6 +43,20 @@ def _course(args: argparse.Namespace) -> None:
     print("Wrote", *write_course(args.out), sep="\n  ")
 
 
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """Imports and compiling make a million objects that stay. Searching them for garbage takes a second."""
+    atexit.register(gc.freeze)  # Python would search them once more as it ends
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_not_collecting()
 def _report(args: argparse.Namespace) -> None:
     from .report.command import report
     from .report.worklist import summarise

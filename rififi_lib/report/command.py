@@ -1,8 +1,6 @@
 """`rififi report`: run notebook 40 on a file, and publish the results only once all are complete."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +14,6 @@ OUTPUTS = (*WRITERS, "report.ipynb")
 FITTING_OPTIONS = ("columns", "exclude", "clusters", "contamination")
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Compiling makes millions of small objects. Going through them often would slow a first report."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-@_collecting_rarely()
 def report(file: Path, out: Path, announce: Callable[[str], None], **options: Any) -> Report:
     """Write the report on `file` into `out`. `options` are notebook 40's parameters."""
     options = {name: value for name, value in options.items() if value is not None}

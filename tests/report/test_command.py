@@ -80,7 +80,7 @@ def test_the_notebook_is_what_a_kernel_would_write(deliveries, tmp_path):
 
 def test_a_second_run_gives_the_same_bytes_and_leaves_the_process_as_it_was(run, deliveries, tmp_path):
     def state():
-        return dict(os.environ), Path.cwd(), list(warnings.filters), sys.stdout, gc.get_threshold()
+        return dict(os.environ), Path.cwd(), list(warnings.filters), sys.stdout, gc.isenabled()
 
     before = state()
     run(EXAMPLE, "--out", tmp_path)
