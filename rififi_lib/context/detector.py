@@ -162,7 +162,7 @@ class ContextualDetector(Detector):
         sample = encoding.hide_odd_cells(sample)
         self.unknown_codes_ = learn_unknown_codes(sample, encoding.features)
         self.unknown_codes_.warn(encoding.features)
-        self.calendar_ = learn_calendar(rows, self.unknown_codes_.hide(sample), encoding)
+        self.calendar_ = learn_calendar(rows, sample, encoding, self.unknown_codes_)
         return View(encoding, self.unknown_codes_, self.calendar_)
 
     def _learn_clusters(self, regular: np.ndarray, telling: np.ndarray, rng: np.random.Generator) -> None:

@@ -43,9 +43,9 @@ class Explanations:
             scores[start:stop] = found.score
             clusters[start:stop] = found.cluster
             kinds[start:stop] = found.kind
-            weights[start:stop] = self._by_column(found.weights)
             for place in np.flatnonzero(found.kind).tolist():
                 reasons[start + place] = self._reason(found.row(place), start + place)
+            weights[start:stop] = self._view.calendar.by_feature(found.weights)
             cells = np.nonzero(found.blamed)
             return start + cells[0], cells[1], found.values[cells], found.low[cells], found.high[cells]
 
@@ -85,11 +85,3 @@ class Explanations:
     def _reason(self, found: Diagnosis, row: int) -> str:
         description = self._explainer.descriptions[found.cluster]
         return sentence(found, self._view.features, description, partial(self._cell, row))
-
-    def _by_column(self, weights: np.ndarray) -> np.ndarray:
-        """A timestamp is as much to blame as its date or its time of day."""
-        own, times = np.hsplit(weights, [len(self._rows.names)])
-        merged = own.copy()
-        stamps = self._view.calendar.stamps
-        merged[:, stamps] = np.maximum(own[:, stamps], times)
-        return merged

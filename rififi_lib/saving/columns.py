@@ -44,4 +44,6 @@ def check_calendar(calendar: Calendar, n_features: int) -> None:
     expect(calendar, "first last latest", np.float64, calendar.dates.shape)
     expect(calendar, "day_starts", np.float64, (len(calendar.times) + len(calendar.stamps),))
     require(len(calendar.strays) == len(calendar.dates), "stray dates")
+    if calendar.stray_rows is not None:
+        expect(calendar, "stray_rows", np.int64, (len(calendar.stray_rows),))
     require(len(calendar.zones) == len(calendar.stamps), "time zones")

@@ -1,11 +1,13 @@
 """How a detector sees dates and times.
 
 Time passes, so a date that is merely later than those of the training table is no anomaly: it is moved back
-among them. A date many years on stays where it is, and so does a stray one of the training table itself.
+among them. A date many years on stays where it is. So does a stray one of the training table itself, but only
+in its own row, because a later table may really reach that day.
 A day begins at its quietest hour, so that 23:50 and 00:10 are neighbours.
 """
 
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ import pandas as pd
 from ..distances.scaling import quantiles
 from .encoding import Encoding
 from .rows import Rows
+from .unknown_codes import UnknownCodes
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -32,23 +35,39 @@ class Calendar(NamedTuple):
     stamps: np.ndarray  # (n_stamps,) places of the dates that come with a time of day
     zones: list[str]  # (n_stamps,)
     day_starts: np.ndarray  # (n_times + n_stamps,) after midnight
+    stray_rows: np.ndarray | None = None  # checksums of the rows in which `strays` stay; None for any row
 
     def view(self, block: np.ndarray) -> np.ndarray:
         """Rows of features as a detector sees them, with a further column for each of `stamps`: its time."""
         if not len(self.dates) and not len(self.times):
             return block
         seen = block.copy()
-        seen[:, self.dates] = self._moved_back(block[:, self.dates])
+        seen[:, self.dates] = self._moved_back(block)
         seen[:, self.times] = _from_day_start(block[:, self.times], self.day_starts[: len(self.times)])
         clocks = _times_of_day(block[:, self.stamps], self.zones)
         return np.hstack([seen, _from_day_start(clocks, self.day_starts[len(self.times) :])])
 
-    def _moved_back(self, dates: np.ndarray) -> np.ndarray:
+    def by_feature(self, of_view: np.ndarray) -> np.ndarray:
+        """From the columns of `view` back to features, in place. A timestamp has the larger of its two."""
+        own, of_times = np.hsplit(of_view, [of_view.shape[1] - len(self.stamps)])
+        own[:, self.stamps] = np.maximum(own[:, self.stamps], of_times)
+        return own
+
+    def _are_strays(self, block: np.ndarray) -> np.ndarray:
+        is_stray = np.zeros((len(block), len(self.dates)), bool)
+        for column, strays in enumerate(self.strays):
+            is_stray[:, column] = np.isin(block[:, self.dates[column]], strays)
+        if self.stray_rows is not None:
+            doubtful = is_stray.any(axis=1)
+            is_stray[doubtful] &= np.isin(_checksums(block[doubtful]), self.stray_rows)[:, None]
+        return is_stray
+
+    def _moved_back(self, block: np.ndarray) -> np.ndarray:
         """A row's dates move together, so that the time between them is kept."""
+        dates = block[:, self.dates]
         span = self.last - self.first
         is_plausible = dates <= self.latest + np.maximum(SHORTEST_FUTURE, span / 2)
-        for column, strays in enumerate(self.strays):
-            is_plausible[:, column] &= ~np.isin(dates[:, column], strays)
+        is_plausible &= ~self._are_strays(block)
         # Later rows are spread over the second half of the span. Heaped at its end, they would stand out.
         beyond = dates - self.last
         needed = beyond + np.mod(-beyond, np.maximum(span / 2, 1))
@@ -57,12 +76,25 @@ class Calendar(NamedTuple):
         return np.where(is_plausible, np.where(span > 0, moved, np.minimum(dates, self.last)), dates)
 
 
-def learn_calendar(rows: Rows, sample: np.ndarray, encoding: Encoding) -> Calendar:
-    """From a table and a sample of its rows, in which a gap or a code for unknown is NaN."""
+def learn_calendar(
+    rows: Rows, sample: np.ndarray, encoding: Encoding, codes: UnknownCodes | None = None
+) -> Calendar:
+    """From a table and a sample of its rows. `view` will get rows with gaps for odd cells and for `codes`."""
+
+    def known(block: np.ndarray) -> np.ndarray:
+        block = encoding.hide_odd_cells(block)
+        return codes.hide(block) if codes else block
+
+    sample = known(sample)
     kinds = np.array([feature.kind for feature in encoding.features])
     dates = np.flatnonzero(kinds == "datetime")
     first, last = np.nan_to_num(quantiles(sample[:, dates], TAIL, 1 - TAIL))
     latest = np.clip(encoding.high[dates], last, last + (last - first) / 4)
+    is_late = np.zeros(len(rows), bool)
+    for place, end in zip(dates.tolist(), latest, strict=True):
+        is_late |= rows.column(place) > end
+    late = known(rows.take(np.flatnonzero(is_late)))
+    late = late[(late[:, dates] > latest).any(axis=1)]  # some were only codes for unknown
 
     zones = np.array([encoding.features[place].zone for place in dates], str)
     clocks = _times_of_day(sample[:, dates], zones.tolist())
@@ -79,18 +111,23 @@ def learn_calendar(rows: Rows, sample: np.ndarray, encoding: Encoding) -> Calend
         first=first,
         last=last,
         latest=latest,
-        strays=[
-            _values_after(rows.column(int(place)), end) for place, end in zip(dates, latest, strict=True)
-        ],
+        strays=[_values_after(late[:, place], end) for place, end in zip(dates, latest, strict=True)],
         times=durations[wraps],
         stamps=dates[has_clock],
         zones=zones[has_clock].tolist(),
         day_starts=np.append(starts[wraps], _quietest_hours(clocks[:, has_clock])),
+        stray_rows=np.unique(_checksums(late)),
     )
 
 
 def _values_after(dates: np.ndarray, end: float) -> np.ndarray:
     return np.unique(dates[dates > end])
+
+
+def _checksums(block: np.ndarray) -> np.ndarray:
+    """A number for each row, by which it is known again without being kept."""
+    canonical = np.nan_to_num(block, nan=np.inf).astype("<f8", order="C")  # NaN has many spellings
+    return np.array([crc32(row) for row in canonical], np.int64)
 
 
 def _width(values: np.ndarray) -> np.ndarray:

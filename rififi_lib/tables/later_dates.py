@@ -14,8 +14,7 @@ def learn_dates(rows: Rows, encoding: Encoding) -> Calendar | None:
     """The table's calendar, or None if it has no dates."""
     if rows.cells is None or all(feature.kind != "datetime" for feature in encoding.features):
         return None
-    sample = encoding.hide_odd_cells(rows.take(some_rows(len(rows))))
-    return learn_calendar(rows, sample, encoding)
+    return learn_calendar(rows, rows.take(some_rows(len(rows))), encoding)
 
 
 def move_back(rows: Rows, calendar: Calendar, encoding: Encoding) -> Rows:

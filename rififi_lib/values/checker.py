@@ -103,7 +103,7 @@ class ValueChecker(Detector):
         sample = self.encoding_.hide_odd_cells(self._sample(rows))
         self.unknown_codes_ = learn_unknown_codes(sample, features)
         self.unknown_codes_.warn(features)
-        self.calendar_ = learn_calendar(rows, self.unknown_codes_.hide(sample), self.encoding_)
+        self.calendar_ = learn_calendar(rows, sample, self.encoding_, self.unknown_codes_)
         reader = Reader(self.encoding_, self.unknown_codes_, self.calendar_)
         self.model_ = learn_model(reader.values(sample), reader.columns, len(rows))
         if self.contamination == "auto":

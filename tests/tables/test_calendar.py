@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rififi_lib import ContextualDetector, ValueChecker
+from rififi_lib import RIFIFI, ContextualDetector, ValueChecker
 from rififi_lib.tables.calendar import DAY, HOUR, learn_calendar
 from rififi_lib.tables.encoding import learn_encoding
 
@@ -68,3 +68,21 @@ def test_a_mistyped_year_in_the_fitted_table_is_found(detector):
     assert set(model.anomaly_score(table).nlargest(5).index) == set(range(5))
     next_quarter = table[5:].assign(day=table["day"] + pd.Timedelta(days=90))
     assert np.mean(model.predict(next_quarter) == -1) < 0.02
+
+
+@pytest.mark.filterwarnings("ignore::rififi_lib.tables.encoding.ColumnWarning")
+@pytest.mark.parametrize("kind", [RIFIFI, ContextualDetector, ValueChecker])
+def test_a_stray_date_is_suspect_in_its_own_row_and_ordinary_once_it_has_come(kind):
+    rng = np.random.default_rng(1)
+    day = pd.Timestamp("2025-03-10")
+
+    def month(start):
+        ages = np.where(np.arange(500) % 10, rng.integers(20, 70, 500), -999)
+        return pd.DataFrame({"day": pd.Timestamp(start) + DAYS, "x": rng.normal(size=500), "age": ages})
+
+    first = month("2024-03-01")
+    first.loc[0, "day"] = day
+    model = kind(random_state=0).fit(first)
+    assert model.predict(first)[0] == model.predict(first[:1])[0] == -1
+    later = month("2025-03-01")
+    assert (model.predict(later[later["day"] == day]) == -1).mean() < 0.2
