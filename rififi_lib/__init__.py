@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .context.detector import ContextualDetector as ContextualDetector
     from .decomposition import DecomposedDetector as DecomposedDetector
-    from .detectors.pyod_adapter import as_pyod as as_pyod
+    from .detectors.as_pyod import as_pyod as as_pyod
     from .forest import RIFIFI as RIFIFI
     from .inseparability import InseparabilityClustering as InseparabilityClustering
     from .leaf_clustering.estimator import LeafClustering as LeafClustering
@@ -22,7 +22,7 @@ _MODULES = {
     "LeafClustering": "leaf_clustering",
     "ContextualDetector": "context",
     "ValueChecker": "values.checker",
-    "as_pyod": "detectors.pyod_adapter",
+    "as_pyod": "detectors.as_pyod",
     "save": "saving.archive",
     "load": "saving.archive",
 }

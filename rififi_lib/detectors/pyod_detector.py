@@ -1,4 +1,4 @@
-"""What `as_pyod` returns."""
+"""The class that `as_pyod` returns. It has a file of its own, as only it imports PyOD."""
 
 from typing import Any, Self
 
