@@ -19,6 +19,7 @@ from .tables.rows import Rows
 
 BLOCK_VALUES = 2**22  # large, because a call to a detector can cost milliseconds however few the rows
 SECONDS_WORTH_PROCESSES = 3.0
+VALUES_WORTH_THREADS = 2**21  # on fewer, k-means' threads wait for each other longer than they work
 
 
 class DecomposedDetector(Detector):
@@ -46,7 +47,8 @@ class DecomposedDetector(Detector):
     random_state : int, RandomState or None
         If given, seeds the partitioner and every copy of the detector.
     n_jobs : int or None, default -1
-        Threads for k-means, and processes for groups that are slow to fit. Results do not depend on it.
+        Threads for k-means on a large table, and processes for groups that are slow to fit. Results do not
+        depend on it.
 
     Attributes
     ----------
@@ -141,9 +143,10 @@ class DecomposedDetector(Detector):
     def _partition(self, X: np.ndarray, seed: int | None) -> np.ndarray:
         default = KMeans(min(self.n_clusters, len(X)))
         self.partitioner_ = seeded_copy(default if self.partitioner is None else self.partitioner, seed)
+        threads = n_threads(self.n_jobs) if X.size > VALUES_WORTH_THREADS else 1
 
         def fit() -> None:
-            with _openmp().limit(limits=n_threads(self.n_jobs)):
+            with _openmp().limit(limits=threads):
                 self.partitioner_.fit(X)
 
         on_new_thread(fit)

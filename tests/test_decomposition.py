@@ -285,7 +285,8 @@ def test_slow_groups_are_fitted_in_other_processes_with_the_same_result(monkeypa
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_use_from_threads_and_after_a_fork():
+def test_use_from_threads_and_after_a_fork(monkeypatch):
+    monkeypatch.setattr(decomposition, "VALUES_WORTH_THREADS", 0)
     X = blobs(700, 700, 700)
     model = fit(X, RIFIFI(20), n_jobs=2)
     with ThreadPoolExecutor(3) as pool:
@@ -311,8 +312,9 @@ X = np.random.default_rng(0).normal(size=(3000, 20))
 KNN().fit(X)  # starts OpenMP's threads
 if os.fork() == 0:
     signal.alarm(60)
-    from rififi_lib import DecomposedDetector
+    from rififi_lib import DecomposedDetector, decomposition
 
+    decomposition.VALUES_WORTH_THREADS = 0
     DecomposedDetector(KNN(), n_jobs=2).fit(X).anomaly_score(X)
     os._exit(0)
 raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
