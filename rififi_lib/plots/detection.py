@@ -43,5 +43,5 @@ def plot_sensitivity(table5: pd.DataFrame, defaults: dict[str, pd.DataFrame], ax
     ax.set_xticks(places, names, rotation=30, ha="right", rotation_mode="anchor")
     ax.vlines(places[1:] - 0.5, 0, 1, GREY, lw=0.3, transform=ax.get_xaxis_transform())
     ax.set(xlabel="data set", ylabel="AUC", xlim=(-0.5, max(len(names), 1) - 0.5))
-    ax.legend(loc="lower left", frameon=True, framealpha=1, edgecolor="none")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     return ax

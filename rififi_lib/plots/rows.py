@@ -29,7 +29,8 @@ def _plot_clusters(X: np.ndarray, labels: np.ndarray, noun: str, ax: Axes) -> No
     """Colours go by order of appearance, so that a cluster keeps its look whatever a method numbers it."""
     style: dict[str, Any] = {"ls": "", "ms": 3.2 if len(X) > 200 else 4.5, "mew": 0}
     for rank, label in enumerate(pd.unique(labels[labels >= 0])):
-        colour, marker = CLUSTERS[rank % len(CLUSTERS)], MARKERS[rank % len(MARKERS)]
+        colour = CLUSTERS[rank % len(CLUSTERS)]
+        marker = MARKERS[rank % len(MARKERS)]
         ax.plot(*X[labels == label].T, c=colour, marker=marker, label=f"{noun} {label}", **style)
     ax.plot(*X[labels < 0].T, "x", c=ANOMALY, ms=4.5, mew=1.3, label="anomaly")
 

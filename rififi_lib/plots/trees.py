@@ -62,7 +62,8 @@ def plot_leaves(X: np.ndarray, boxes: pd.DataFrame, ax: Axes) -> Axes:
 
 def plot_branches(boxes: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A tree as a diagram: a test at each cut, and the number of rows in each leaf."""
-    ax, nodes = axes_or_new(ax), boxes.set_index("path")
+    ax = axes_or_new(ax)
+    nodes = boxes.set_index("path")
     place = {path: rank for rank, path in enumerate(sorted(nodes.index, key=lambda path: path + "M"))}
     for path, node in nodes.iterrows():
         if path:

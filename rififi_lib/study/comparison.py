@@ -16,7 +16,7 @@ from ..detectors.fitted import FittedDetector, check_detector, seeded_copy
 from ..plots.comparison import plot_critical_difference
 from .baselines import DETECTORS, compared_in
 from .datasets import is_available, load, suite
-from .detection import SEEDS, baseline_auc, rififi_auc
+from .detection import DEFAULTS, SEEDS, baseline_auc, rififi_auc
 from .exports import save_csv, save_figure, save_table
 from .scorecard.side_by_side import plus_minus
 
@@ -56,7 +56,7 @@ def compare(
 
 def _listed_runs(method: str, names: list[str], seeds: list[int]) -> pd.DataFrame:
     if method == "RIFIFI":
-        return rififi_auc.stored(dataset=names, margin=0.05, density_threshold=0.5, seed=seeds)
+        return rififi_auc.stored(dataset=names, **DEFAULTS, seed=seeds)
     return baseline_auc.stored(dataset=names, method=method, seed=seeds)
 
 

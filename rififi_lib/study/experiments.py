@@ -189,7 +189,8 @@ class Experiment:
         keyed = {self.key(cell): cell for cell in cells}
         fresh = {key: self(**cell) for key, cell in keyed.items() if is_quick(cell)}
         outdated = self._outdated_keys(keyed, fresh, stored)
-        table, reasons = [], []
+        table = []
+        reasons = []
         for key, cell in keyed.items():
             if key in stored and key not in fresh and key not in outdated and not _recomputes_all():
                 table += [{**cell, **row, "source": "stored"} for row in stored[key]]
@@ -264,6 +265,10 @@ def experiment(notebook: str, **grid: Any) -> Callable[[Callable[..., Results]],
     names = ("only", "quick", "needs", "detectors", "timing", "probe")
     options = {name: grid.pop(name) for name in names if name in grid}
     return lambda compute: Experiment(compute, notebook, grid, **options)
+
+
+def is_first_seed(cell: Cell) -> bool:
+    return cell["seed"] == 0
 
 
 def all_experiments() -> list[Experiment]:

@@ -1,6 +1,6 @@
 """Running notebooks through papermill."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,13 @@ from .paths import NOTEBOOKS
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def find(names: list[str]) -> list[Path]:
+def find(names: Iterable[str]) -> list[Path]:
     """The notebooks with these numbers, names or file names, in reading order; all if none is named."""
     paths = sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
     wanted = {Path(name).stem for name in names}
     if unknown := sorted(wanted - {name for path in paths for name in (path.stem, path.stem[:2])}):
         raise ValueError(f"No notebook is called {unknown}. Choose from: {', '.join(p.stem for p in paths)}.")
-    return [path for path in paths if not names or wanted & {path.stem, path.stem[:2]}]
+    return [path for path in paths if not wanted or wanted & {path.stem, path.stem[:2]}]
 
 
 def parameter_names(path: Path) -> set[str]:
@@ -30,12 +30,7 @@ def parameter_names(path: Path) -> set[str]:
     return {name for cell in cells for name in assigned_names(cell.source)} - {OUTPUT_PARAMETER}
 
 
-def execute(
-    source: Path,
-    target: Path,
-    parameters: Mapping[str, Any],
-    progress: bool = True,
-) -> Any:
+def execute(source: Path, target: Path, parameters: Mapping[str, Any]) -> Any:
     """Run a notebook in the folder of `target`, and save it there without any trace of the run's machine."""
     notebook = papermill.execute_notebook(
         _literal(source),
@@ -43,7 +38,7 @@ def execute(
         dict(parameters),
         kernel_name="python3",
         cwd=target.parent,
-        progress_bar=progress and {"desc": f"{source.stem:<32}", "unit": "cell"},
+        progress_bar={"desc": f"{source.stem:<32}", "unit": "cell"},
         request_save_on_cell_execute=False,
         shutdown_kernel="immediate",
         config=Config({"KernelManager": {"transport_encryption": "auto"}}),
@@ -59,11 +54,14 @@ def execute(
     return notebook
 
 
-def figure_names(notebook: Any) -> list[str]:
-    """The names under which an executed notebook saved its figures."""
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    pictures = [output.metadata for output in outputs if "image/png" in output.get("data", {})]
-    return [picture["saved_as"] for picture in pictures if "saved_as" in picture]
+def saved_as(output: Any) -> str | None:
+    """The name under which a cell's output was saved as a table or a figure."""
+    return output.get("metadata", {}).get("saved_as")
+
+
+def saved_names(notebook: Any) -> list[str]:
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    return [name for output in outputs if (name := saved_as(output))]
 
 
 def _literal(path: Path) -> str:

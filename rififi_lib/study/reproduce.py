@@ -27,7 +27,8 @@ def reproduce(
     `refresh` also replaces the committed notebooks and figures, and after all notebooks the README's headline
     figures. `recompute` uses no stored row.
     """
-    paths, out = notebooks.find(names), out.resolve()
+    paths = notebooks.find(names)
+    out = out.resolve()
     declared = {path: notebooks.parameter_names(path) for path in paths}
     known = set().union(*declared.values())
     if unknown := sorted(parameters.keys() - known):
@@ -49,8 +50,9 @@ def reproduce(
             notebook = notebooks.execute(path, executed, own_parameters)
         if refresh:
             shutil.copyfile(executed, path)
-            for name in notebooks.figure_names(notebook):
-                shutil.copy(out / "figures" / f"{name}.png", ROOT / "figures")
+            pictures = (out / "figures" / f"{name}.png" for name in notebooks.saved_names(notebook))
+            for picture in filter(Path.exists, pictures):
+                shutil.copy(picture, ROOT / "figures")
     if refresh and not names:
         write_headlines(ROOT / "README.md")
     build_site(out)

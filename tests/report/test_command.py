@@ -71,7 +71,7 @@ def test_the_saved_model_is_a_detector_with_the_scores_of_the_rows(deliveries):
 def test_the_notebook_is_what_a_kernel_would_write(deliveries, tmp_path):
     ours = nbformat.read(deliveries / "report.ipynb", 4)
     nbformat.validate(ours)
-    theirs = notebooks.execute(deliveries / "report.ipynb", tmp_path / "again.ipynb", {}, progress=False)
+    theirs = notebooks.execute(deliveries / "report.ipynb", tmp_path / "again.ipynb", {})
     assert sum(len(cell.get("outputs", [])) for cell in ours.cells) >= 5
     for cell, expected in zip(ours.cells, theirs.cells, strict=True):
         for key in ("execution_count", "outputs"):

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from ..datasets import load, suite
-from ..detection.protocol import SEEDS, SUBSAMPLE_ROWS, classic_depth, rows_to_score
+from ..detection.protocol import MOST_SCORED, SEEDS, SUBSAMPLE_ROWS, classic_depth, draw_rows
 from ..experiments import experiment
 from ..plain.forest import descend
 from ..plain.grower import Cut
@@ -45,7 +45,7 @@ def equal_values_auc(dataset: str, rows: str, seed: int) -> Results:
     data = load(dataset)
     kept = np.unique(data.X, axis=0, return_index=True)[1] if rows == "distinct" else slice(None)
     X, y = data.X[kept], data.y[kept]
-    scored = rows_to_score(y, seed)
+    scored = draw_rows(y, seed, MOST_SCORED)
     forests = {redraws: _grow_forest(X, redraws, seed) for redraws in (True, False)}
     results = []
     for name, treatment in TREATMENTS.items():

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from ..baselines import DETECTORS
 from ..datasets import load, suite
-from ..detection.protocol import SUBSAMPLE_ROWS, rows_to_score
+from ..detection.protocol import MOST_SCORED, SEEDS, SUBSAMPLE_ROWS, draw_rows
 from ..experiments import experiment
 from ..results import Results
 
@@ -29,10 +29,10 @@ def fcf_variants(dataset: str, method: str, variant: str) -> Results:
     return {"auc": roc_auc_score(data.y[rows], scores)}
 
 
-@experiment("23", dataset=suite("rififi"), method="EIF", seed=range(10))
+@experiment("23", dataset=suite("rififi"), method="EIF", seed=SEEDS)
 def unscaled_eif(dataset: str, method: str, seed: int) -> Results:
     """On the columns as they are. Table 3 standardises them first."""
     data = load(dataset)
     forest = DETECTORS[method].build(seed, sample_size=min(SUBSAMPLE_ROWS, len(data.X))).fit(data.X)
-    scored = rows_to_score(data.y, seed)
+    scored = draw_rows(data.y, seed, MOST_SCORED)
     return {"auc": roc_auc_score(data.y[scored], forest.predict(data.X[scored]))}

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
 from sklearn.preprocessing import minmax_scale, scale
 
 from ..datasets import load, suite
-from ..decomposition_paper.protocol import FEWER_SEEDS, GROUP_COUNTS, SEEDS, decompose, measure
-from ..experiments import experiment
+from ..decomposition_paper import FEWER_SEEDS, GROUP_COUNTS, SEEDS, decompose, measure
+from ..decomposition_paper.protocol import count_outlier_clusters
+from ..experiments import experiment, is_first_seed
 from ..results import Results
 
 SCALINGS = {"standardised": scale, "min-max scaled": minmax_scale}
@@ -20,13 +20,11 @@ LARGER_K = [8, 12]
     method="RIFIFI",  # the quickest: outlier clusters are found before any detector is fitted
     n_clusters=GROUP_COUNTS[1:],
     seed=SEEDS,
-    quick=lambda cell: cell["seed"] == 0,
+    quick=is_first_seed,
 )
 def one_kmeans_start(dataset: str, method: str, n_clusters: int, seed: int) -> Results:
     data = load(dataset)
-    model = decompose(data.X, method, n_clusters, seed, starts=1)
-    clustered = data.y[np.isin(model.groups_, model.outlier_clusters_)]
-    return {"outlier_cluster_rows": len(clustered), "outlier_cluster_hits": clustered.sum()}
+    return count_outlier_clusters(decompose(data.X, method, n_clusters, seed, starts=1), data.y)
 
 
 @experiment(

@@ -7,12 +7,13 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ..paths import NOTEBOOKS, ROOT
+from .. import notebooks
+from ..paths import ROOT
+from ..site.links import replace_links
 from .exercises import LESSONS, exercise_in
 
 GLOSSARY = ROOT / "docs" / "glossary.md"
 
-_LINK = re.compile(r"\[(?P<text>[^][]+)\]\((?!https?:|#)(?P<path>[^)#\s]+)(?P<anchor>#[^)]*)?\)")
 _NEXT_WITHOUT_LINK = re.compile(r"(?m)^Next: [^[\n]*(?:\n\n|\Z)")
 _INSTRUCTIONS = """\
 **How to work.** Run the cells in order, with Shift+Enter. Under each exercise is an empty cell for your
@@ -21,13 +22,9 @@ are. Then run the `check` below it, as often as you like. Once you are right, it
 numbers are those of the notebook's own settings."""
 
 
-def lessons() -> list[Path]:
-    return [path for path in sorted(NOTEBOOKS.glob("*.ipynb")) if path.name[:2] in LESSONS]
-
-
 def write_course(out: Path) -> list[Path]:
     """Write the copies and the glossary into `out`. No file is replaced, since it may hold answers."""
-    texts = {path.name: nbformat.writes(student_copy(path)) for path in lessons()}
+    texts = {path.name: nbformat.writes(student_copy(path)) for path in notebooks.find(LESSONS)}
     texts[GLOSSARY.name] = _relink(GLOSSARY.read_text("utf-8"))
     files = {out / name: text for name, text in texts.items()}
     if changed := [file.name for file in files if file.exists() and file.read_text("utf-8") != files[file]]:
@@ -76,10 +73,10 @@ def _off_slides() -> dict[str, Any]:
 
 def _relink(text: str) -> str:
     """Links to the course's files lead to the copies. Any other would be dead, and becomes plain text."""
-    copied = {path.name for path in [*lessons(), GLOSSARY]}
+    copied = {path.name for path in [*notebooks.find(LESSONS), GLOSSARY]}
 
     def replace(link: re.Match[str]) -> str:
         name = Path(link["path"]).name
-        return f"[{link['text']}]({name}{link['anchor'] or ''})" if name in copied else link["text"]
+        return f"[{link['text']}]({name}{link['anchor']})" if name in copied else link["text"]
 
-    return _NEXT_WITHOUT_LINK.sub("", _LINK.sub(replace, text))
+    return _NEXT_WITHOUT_LINK.sub("", replace_links(text, replace))

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from ...decomposition import DecomposedDetector
 from ..baselines import DETECTORS
 from ..datasets import Dataset
-from ..results import Cell, Row
+from ..results import Row
 
 SEEDS = range(20)
 FEWER_SEEDS = range(5)
@@ -44,25 +44,23 @@ def measure(data: Dataset, method: str, n_clusters: int, seed: int) -> Row:
     """One run's figures. AUC, precision and recall are in percent, as in the paper."""
     model = decompose(data.X, method, n_clusters, seed)
     found = data.y[flagged_rows(model, method, data.X)]
-    clustered = data.y[np.isin(model.groups_, model.outlier_clusters_)]
     return {
         "auc": 100 * roc_auc_score(data.y, model.training_scores_),
         "auc_threshold": 100 * roc_auc_score(data.y, model.combined_scores("threshold")),
         "precision": 100 * found.sum() / max(1, len(found)),
         "recall": 100 * found.sum() / data.y.sum(),
         "true_positives": found.sum(),
-        "outlier_cluster_rows": len(clustered),
-        "outlier_cluster_hits": clustered.sum(),
+        **count_outlier_clusters(model, data.y),
         "crowding": 100 * _crowding(model.groups_, data.y),
     }
+
+
+def count_outlier_clusters(model: DecomposedDetector, y: np.ndarray) -> Row:
+    clustered = y[np.isin(model.groups_, model.outlier_clusters_)]
+    return {"outlier_cluster_rows": len(clustered), "outlier_cluster_hits": clustered.sum()}
 
 
 def _crowding(groups: np.ndarray, y: np.ndarray) -> float:
     """The share of outliers in the average outlier's own group."""
     of_outliers = groups[y == 1]
     return np.mean(np.bincount(groups, y)[of_outliers] / np.bincount(groups)[of_outliers])
-
-
-def is_first_seed(cell: Cell) -> bool:
-    """What a default run recomputes: the fifteen isolation forests of each seed take a second."""
-    return cell["seed"] == 0

@@ -6,12 +6,12 @@ import pandas as pd
 from sklearn.preprocessing import scale
 
 from ..datasets import load, published, suite
-from ..experiments import experiment
+from ..experiments import experiment, is_first_seed
 from ..results import Results
 from ..scorecard.side_by_side import beside, plus_minus
 from ..scorecard.verdicts import AUC_TOLERANCE, PERCENT_TOLERANCE
 from .gains import by_k
-from .protocol import FEWER_SEEDS, GROUP_COUNTS, SEEDS, is_first_seed, measure
+from .protocol import FEWER_SEEDS, GROUP_COUNTS, SEEDS, measure
 from .table_2_sizes import OTHER_FILES
 
 CELL = ["dataset", "n_clusters"]

@@ -7,7 +7,7 @@ from ..baselines import DETECTORS
 from ..datasets import load
 from ..experiments import experiment
 from ..results import Results
-from .protocol import published_scores
+from .protocol import DEFAULTS, published_scores
 
 
 @experiment(
@@ -27,8 +27,7 @@ def baseline_top_rows(dataset: str, method: str, seed: int) -> Results:
     "12",
     dataset="wood",
     method="RIFIFI",
-    margin=0.05,
-    density_threshold=0.5,
+    **DEFAULTS,
     seed=range(1000),
     quick=lambda cell: cell["seed"] < 100,
 )

@@ -9,7 +9,7 @@ from ..experiments import experiment
 from ..results import Results
 from ..scorecard.side_by_side import beside
 from ..scorecard.verdicts import AUC_TOLERANCE, judge
-from .protocol import SEEDS, published_scores
+from .protocol import DEFAULTS, SEEDS, published_scores
 
 BASELINES = [method for method in compared_in("rififi") if method != "RIFIFI"]
 
@@ -27,7 +27,7 @@ def baseline_auc(dataset: str, method: str, seed: int) -> Results:
     margin=[0.025, 0.05, 0.075],
     density_threshold=[0.5, 1.0],
     seed=SEEDS,
-    quick=lambda cell: cell["seed"] < 3 or (cell["margin"], cell["density_threshold"]) == (0.05, 0.5),
+    quick=lambda cell: cell["seed"] < 3 or DEFAULTS.items() <= cell.items(),
 )
 def rififi_auc(dataset: str, method: str, seed: int, **settings: float) -> Results:
     data = load(dataset)

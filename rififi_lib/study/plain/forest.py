@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.metrics import roc_auc_score
 
 from ..datasets import load, suite
-from ..detection.protocol import classic_depth, rows_to_score
+from ..detection.protocol import MOST_SCORED, SUBSAMPLE_ROWS, classic_depth, draw_rows
 from ..experiments import experiment
 from ..results import Results
 from .grower import Cut, Leaf, Rule, grow, our_rule
@@ -35,7 +35,7 @@ def plain_forest(
 ) -> list[Tree]:
     """100 trees, each on its own 256 rows and with the rule that `rule_for` makes of them."""
     rng = np.random.default_rng(seed)
-    subsamples = [rng.choice(X, min(256, len(X)), replace=False) for _ in range(100)]
+    subsamples = [rng.choice(X, min(SUBSAMPLE_ROWS, len(X)), replace=False) for _ in range(100)]
     return [grower(rows, rule_for(rows), rng.random) for rows in subsamples]
 
 
@@ -118,7 +118,7 @@ def reading_auc(dataset: str, reading: str, seed: int) -> Results:
     extremes = np.array([data.X.min(axis=0), data.X.max(axis=0)])  # all that a reading needs of all rows
     model = PlainForest(lambda rows: READINGS[reading](extremes, rows, 0.05, 0.5), random_state=seed)
     forest = model.fit(data.X).trees_
-    scored = rows_to_score(data.y, seed)
+    scored = draw_rows(data.y, seed, MOST_SCORED)
     kinds = [leaf.kind for tree in forest for leaf, _ in descend(tree, extremes) if leaf.size > 1]
     return {
         "auc": roc_auc_score(data.y[scored], plain_scores(forest, data.X[scored])),

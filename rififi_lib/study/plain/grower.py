@@ -40,12 +40,14 @@ def grow(rows: np.ndarray, rule: Rule, random: Callable[[], float], depth_left: 
     untested = [
         [(low, high)] if low < high else [] for low, high in zip(rows.min(0), rows.max(0), strict=True)
     ]
-    candidates, half_widths = list(range(rows.shape[1])), rule.half_widths(rows)
+    candidates = list(range(rows.shape[1]))
+    half_widths = rule.half_widths(rows)
     while candidates:
         place = int(random() * len(candidates))
         column = candidates[place]
         if untested[column]:
-            x, value = rows[:, column], draw_from(untested[column], random())
+            x = rows[:, column]
+            value = draw_from(untested[column], random())
             low, high = value - half_widths[column], value + half_widths[column]
             if rule.accepts(int(np.sum((low <= x) & (x <= high))), len(rows)):
                 left = grow(rows[x < value], rule, random, depth_left - 1)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..experiments import Experiment
-from .verdicts import worst
+from ..stand_ins.variants import FIRST
+from .verdicts import over_stand_ins, worst
 
 
 class RunsLeftOutError(Exception):
@@ -40,6 +41,14 @@ class Finding(NamedTuple):
         n_close = sum(cells["verdict"] == "reproduced")
         ours = f"{n_close} of {len(cells)} within tolerance"
         return cls(f"{len(cells)} cells", ours, worst(cells["verdict"]), cells)
+
+    @classmethod
+    def on_stand_ins(cls, published: str, ours: str, shares: pd.DataFrame) -> "Finding":
+        """From `draws_that_hold`. A variant fails if any statement holds in half of its draws or fewer."""
+        shares = shares.T.fillna(shares[FIRST]).T  # D5 has no anomalies to move, so it stays as it was
+        holds = (shares > 0.5).all()
+        count = f"holds on {holds.sum()} of {len(holds)} stand-ins"
+        return cls(published, f"{ours}; {count}", over_stand_ins(holds))
 
 
 @dataclass(frozen=True)

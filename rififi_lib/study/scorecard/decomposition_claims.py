@@ -8,7 +8,6 @@ from ..datasets import published
 from ..stand_ins.statements import sketch_statements
 from ..stand_ins.variants import FIRST, draws_that_hold, on_variant
 from .claim import Claim, Finding, Runs
-from .on_stand_ins import on_stand_ins
 from .side_by_side import beside_table2
 from .verdicts import AUC_TOLERANCE, for_most_seeds, judge, worst
 
@@ -40,7 +39,7 @@ def _sketch(runs: Runs) -> Finding:
     sketches = runs(paper.decomposed_sketch)
     without, after = on_variant(sketches, FIRST).groupby("n_clusters")["true_positives"].mean()
     ours = f"{without:.1f} found, then {after:.1f}"
-    return on_stand_ins("a sketch", ours, draws_that_hold(sketch_statements, sketches))
+    return Finding.on_stand_ins("a sketch", ours, draws_that_hold(sketch_statements, sketches))
 
 
 def _sizes(runs: Runs) -> Finding:

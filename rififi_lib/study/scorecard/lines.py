@@ -18,7 +18,8 @@ CELL_COLUMNS = ["paper", "panel", "ours", "published", "verdict"]
 def scorecard() -> tuple[pd.DataFrame, pd.DataFrame]:
     """A table with a row for each claim, and one with a row for each published number that has a `panel`."""
     runs = Runs()
-    lines, cells = [], []
+    lines = []
+    cells = []
     for paper, claims in PAPERS.items():
         for claim in claims:
             finding = _check(claim, runs)

@@ -15,7 +15,6 @@ from ..stand_ins import statements
 from ..stand_ins.statements import Statements, by_draw
 from ..stand_ins.variants import FIRST, draws_that_hold, on_variant
 from .claim import Claim, Finding, Runs
-from .on_stand_ins import on_stand_ins
 from .paired import paired_differences
 from .side_by_side import beside_table2
 from .verdicts import AUC_TOLERANCE, for_most_seeds, judge
@@ -27,7 +26,7 @@ ROW_10 = 10 - 1
 
 def _aucs(runs: Runs, *methods: str) -> pd.DataFrame:
     tables = [
-        runs(detection.rififi_auc, dataset=SETS, **stand_ins.DEFAULTS)
+        runs(detection.rififi_auc, dataset=SETS, **detection.DEFAULTS)
         if method == "RIFIFI"
         else runs(detection.baseline_auc, dataset=SETS, method=method)
         for method in methods
@@ -94,21 +93,16 @@ def _stand_ins_drawn(runs: Runs) -> Finding:
     return Finding("data not published", f"drawn with {counts} clusters", "stand-in")
 
 
-def _toy_anomalies(runs: Runs) -> Finding:
+def _toy(statement: int, theirs: str, ours: str, runs: Runs) -> Finding:
     shares = draws_that_hold(statements.toy_statements, runs(stand_ins.toy_trees))
-    return on_stand_ins("a sketch", "they rank first", shares.iloc[:1])
-
-
-def _toy_clusters(runs: Runs) -> Finding:
-    shares = draws_that_hold(statements.toy_statements, runs(stand_ins.toy_trees))
-    return on_stand_ins("one tree", "fewer pairs parted", shares.iloc[1:])
+    return Finding.on_stand_ins(theirs, ours, shares.iloc[[statement]])
 
 
 def _local_anomalies(runs: Runs) -> Finding:
     scores = runs(detection.local_anomaly_scores)
     means = on_variant(scores, FIRST).groupby("method")["local"].mean()
     ours = "{RIFIFI:.2f} against {IF:.2f}".format(**means)
-    return on_stand_ins("a picture", ours, draws_that_hold(statements.local_statements, scores))
+    return Finding.on_stand_ins("a picture", ours, draws_that_hold(statements.local_statements, scores))
 
 
 def _span(values: pd.Series, style: str) -> str:
@@ -119,13 +113,13 @@ def _synthetic_auc(runs: Runs) -> Finding:
     aucs = runs(stand_ins.stand_in_auc)
     gains = _span(statements.over_if(on_variant(aucs, FIRST), "auc").mean(), "+.3f")
     shares = draws_that_hold(statements.auc_statements, aucs)
-    return on_stand_ins("AUC gain -0.006 to +0.006", f"gain {gains}", shares)
+    return Finding.on_stand_ins("AUC gain -0.006 to +0.006", f"gain {gains}", shares)
 
 
 def _leaves(item: str, theirs: str, ours_of: Callable[[pd.DataFrame], str], runs: Runs) -> Finding:
     leaves = runs(stand_ins.leaf_statistics)
     shares = draws_that_hold(lambda each: statements.leaf_statements(each)[item], leaves)
-    return on_stand_ins(theirs, ours_of(on_variant(leaves, FIRST)), shares)
+    return Finding.on_stand_ins(theirs, ours_of(on_variant(leaves, FIRST)), shares)
 
 
 def _times_ifs(measure: str, leaves: pd.DataFrame) -> str:
@@ -140,7 +134,7 @@ def _dense_shares(leaves: pd.DataFrame) -> str:
 
 def _pairs(runs: Runs) -> Finding:
     shares = draws_that_hold(statements.pair_statements, runs(stand_ins.surprising_pairs))
-    return on_stand_ins("a picture", "both kinds occur", shares)
+    return Finding.on_stand_ins("a picture", "both kinds occur", shares)
 
 
 def _clusters(names: list[str], runs: Runs) -> Finding:
@@ -154,14 +148,14 @@ def _clusters(names: list[str], runs: Runs) -> Finding:
 
     theirs = published("rififi_table10_ari").set_index("dataset")
     ours = on_variant(aris, FIRST).query("redrawn == 1").groupby("dataset")[theirs.columns].mean()
-    return on_stand_ins(in_words(theirs), in_words(ours), draws_that_hold(on_these_sets, aris))
+    return Finding.on_stand_ins(in_words(theirs), in_words(ours), draws_that_hold(on_these_sets, aris))
 
 
 def _moons(runs: Runs) -> Finding:
     aris = [runs(stand_ins.stand_in_ari, density_threshold=eta) for eta in (0.5, 1)]
     strict, relaxed = (by_draw(each, "inseparability")["D4"].mean() for each in aris)
     shares = draws_that_hold(statements.moon_statements, *aris)
-    return on_stand_ins("ARI 0.65 to 0.95", f"ARI {strict:.2f} to {relaxed:.2f}", shares)
+    return Finding.on_stand_ins("ARI 0.65 to 0.95", f"ARI {strict:.2f} to {relaxed:.2f}", shares)
 
 
 EQUAL_VALUES = "[stops at a constant column and forgets c(n)](23#equal-values)"
@@ -302,7 +296,7 @@ CLAIMS = [
     Claim(
         "Fig. 1",
         "Two global and two local anomalies stand out",
-        _toy_anomalies,
+        partial(_toy, 0, "a sketch", "they rank first"),
         "10#rififi_fig01_toy",
         cause=f"[Looser clusters]{STAND_INS} reach the local ones",
         changed="ad",
@@ -310,7 +304,7 @@ CLAIMS = [
     Claim(
         "Fig. 2",
         "RIFIFI cuts clusters less than IF",
-        _toy_clusters,
+        partial(_toy, 1, "one tree", "fewer pairs parted"),
         "10#rififi_fig02_trees",
         cause=UNPUBLISHED,
         changed="ad",

@@ -12,7 +12,7 @@ import nbformat
 from nbformat.v4 import new_markdown_cell
 
 from .. import notebooks
-from .chapters import Chapter, lay_out, read_chapter, saved_names
+from .chapters import Chapter, lay_out, read_chapter
 from .contents import API, REFERENCE, api_contents, api_pages, contents, manual
 from .links import place_of, relink
 
@@ -40,7 +40,7 @@ def page_of(notebook: Path) -> Path:
 
 def _gather(out: Path, sources: Path) -> None:
     overview, *others = chapters = [read_chapter(path, out) for path in notebooks.find([])]
-    names = {name for chapter in chapters for name in saved_names(chapter)}
+    names = {name for chapter in chapters for name in notebooks.saved_names(chapter.notebook)}
     for chapter in chapters:
         lay_out(chapter, out, partial(relink, page=chapter.path, saved_names=names, sources=sources))
     overview.notebook.cells.append(new_markdown_cell(contents({each.path: _title(each) for each in others})))

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import nbformat
 from nbformat.v4 import new_markdown_cell, new_output
 
+from ..notebooks import saved_as
+
 FORMATS = {"tables": {"csv": "CSV", "tex": "LaTeX"}, "figures": {"png": "PNG", "pdf": "PDF"}}
 
 
@@ -23,11 +25,6 @@ def read_chapter(path: Path, out: Path) -> Chapter:
     if executed.exists() and _written_cells(ran := nbformat.read(executed, 4)) == _written_cells(committed):
         return Chapter(path, ran, ran_here=True)
     return Chapter(path, committed, ran_here=False)
-
-
-def saved_names(chapter: Chapter) -> list[str]:
-    outputs = (output for cell in chapter.notebook.cells for output in cell.get("outputs", []))
-    return [name for output in outputs if (name := _saved_as(output))]
 
 
 def lay_out(chapter: Chapter, out: Path, relink: Callable[[str], str]) -> None:
@@ -50,14 +47,10 @@ def _written_cells(notebook: Any) -> list[str]:
     ]
 
 
-def _saved_as(output: Any) -> str | None:
-    return output.get("metadata", {}).get("saved_as")
-
-
 def _alt_texts(cell: Any) -> Iterator[str]:
     for output in cell.outputs:
         if "image/png" in output.get("data", {}):
-            name = (_saved_as(output) or "figure").replace("_", " ")
+            name = (saved_as(output) or "figure").replace("_", " ")
             yield output.metadata.get("image/png", {}).get("alt", name)
 
 
@@ -65,7 +58,7 @@ def _outputs(cell: Any, out: Path | None, relink: Callable[[str], str]) -> Itera
     for output in cell.outputs:
         if "text/markdown" in output.get("data", {}):
             output.data["text/markdown"] = relink(output.data["text/markdown"])
-        name = _saved_as(output)
+        name = saved_as(output)
         if name:
             yield new_output("display_data", {"text/markdown": f"({name})="})
         yield output

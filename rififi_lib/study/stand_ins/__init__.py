@@ -5,14 +5,13 @@ draw that tables and figures show. Runs with `redrawn` 1 have a draw each, and d
 together with those on each stand-in's variants, such as "D4/looser".
 """
 
-from .draws import DEFAULTS, published_forest, with_clusters
+from .draws import published_forest, with_clusters
 from .rififi_figures_1_and_2_toy import toy_trees
 from .rififi_table_6_auc import stand_in_auc
 from .rififi_table_10_ari import partitions, stand_in_ari
 from .rififi_tables_7_to_9_leaves import leaf_statistics, measure_leaves, scaled_pairs, surprising_pairs
 
 __all__ = [
-    "DEFAULTS",
     "leaf_statistics",
     "measure_leaves",
     "partitions",

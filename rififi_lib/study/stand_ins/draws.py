@@ -10,7 +10,6 @@ from ..results import Cell
 from ..synthetic import VARIANTS
 
 GRID: dict[str, Any] = {"dataset": with_variants(*suite("synthetic")), "redrawn": [0, 1], "seed": SEEDS}
-DEFAULTS: dict[str, Any] = {"margin": 0.05, "density_threshold": 0.5}
 FORESTS = ("RIFIFI", "IF")
 
 

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from ..datasets import load, with_variants
-from ..detection import SEEDS, classic_depth
+from ..detection import DEFAULTS, SEEDS, classic_depth
 from ..experiments import experiment
 from ..results import Results
-from .draws import DEFAULTS, FORESTS, is_variant, published_forest
+from .draws import FORESTS, is_variant, published_forest
 
 
 @experiment(

@@ -3,9 +3,10 @@
 from sklearn.metrics import roc_auc_score
 
 from ..baselines import DETECTORS
+from ..detection import DEFAULTS
 from ..experiments import experiment
 from ..results import Results
-from .draws import DEFAULTS, FORESTS, GRID, draw, is_needed, is_variant
+from .draws import FORESTS, GRID, draw, is_needed, is_variant
 
 
 @experiment(

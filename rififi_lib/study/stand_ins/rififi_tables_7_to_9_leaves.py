@@ -11,9 +11,10 @@ from ...forest import RIFIFI
 from ...trees.grow import grow_at_random
 from ...trees.layout import DEPTH_LIMIT
 from ...trees.route import leaf_router
+from ..detection import DEFAULTS
 from ..experiments import experiment
 from ..results import Results, Row
-from .draws import DEFAULTS, FORESTS, GRID, draw, is_needed, is_variant, published_forest
+from .draws import FORESTS, GRID, draw, is_needed, is_variant, published_forest
 
 
 def measure_leaves(

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from rififi_lib.study import notebooks
 from rififi_lib.study.course.checking import check, judge
-from rififi_lib.study.course.copies import lessons, write_course
+from rififi_lib.study.course.copies import write_course
 from rififi_lib.study.course.exercises import exercise_in, exercises
 from rififi_lib.study.paths import ROOT
 
@@ -58,7 +59,9 @@ def test_a_solution_must_end_with_its_answer():
         judge(exercise("answer = 1"), {})
 
 
-LESSONS_OWN = next(cell.source for cell in nbformat.read(lessons()[0], 4).cells if "X = toy.X" in cell.source)
+LESSONS_OWN = next(
+    cell.source for cell in nbformat.read(notebooks.find(["05"])[0], 4).cells if "X = toy.X" in cell.source
+)
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from rififi_lib.study import notebooks
-from rififi_lib.study.course.copies import lessons, student_copy
-from rififi_lib.study.course.exercises import exercises
+from rififi_lib.study.course.copies import student_copy
+from rififi_lib.study.course.exercises import LESSONS, exercises
 
-every_lesson = pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
+every_lesson = pytest.mark.parametrize("path", notebooks.find(LESSONS), ids=lambda path: path.stem)
 
 CODE = re.compile(r"```python\n(.*?)```", re.DOTALL)
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
@@ -83,7 +83,9 @@ def test_checks_pass_only_the_solution_and_its_numbers_are_true(path, tmp_path, 
             assert unsupported_numbers(mistake.prose, f"{evidence} {own_evidence}") == []
 
 
-@pytest.mark.parametrize("path", sorted(set(notebooks.find([])) - set(lessons())), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(set(notebooks.find([])) - set(notebooks.find(LESSONS))), ids=lambda path: path.stem
+)
 def test_other_notebooks_solutions_run_and_their_numbers_are_true(path, tmp_path, monkeypatch):
     monkeypatch.setenv("RIFIFI_DATA", str(tmp_path))
     notebook = nbformat.read(path, 4)
@@ -92,7 +94,7 @@ def test_other_notebooks_solutions_run_and_their_numbers_are_true(path, tmp_path
     assert len(tasks) >= 2
     notebook.cells += [new_code_cell("\n".join(CODE.findall(solution))) for _, solution in tasks]
     nbformat.write(notebook, tmp_path / path.name)
-    solved = notebooks.execute(tmp_path / path.name, tmp_path / "solved.ipynb", {}, progress=False)
+    solved = notebooks.execute(tmp_path / path.name, tmp_path / "solved.ipynb", {})
     for (question, solution), cell in zip(tasks, solved.cells[-len(tasks) :], strict=True):
         evidence = f"{question} {cell.source} {shown(cell)}"
         assert unsupported_numbers(CODE.sub("", solution), evidence) == [], evidence

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from rififi_lib.study.datasets import load
-from rififi_lib.study.scorecard.on_stand_ins import on_stand_ins
+from rififi_lib.study.scorecard.claim import Finding
 from rififi_lib.study.stand_ins import measure_leaves, partitions, published_forest
 from rififi_lib.study.stand_ins.statements import by_draw
 from rififi_lib.study.stand_ins.variants import draws_that_hold
@@ -51,7 +51,7 @@ def test_a_verdict_needs_most_draws_of_every_stand_in(first, looser, verdict):
         "tighter": first / 4,
         "looser": looser / 4,
     }
-    assert on_stand_ins("", "", shares).verdict == verdict
+    assert Finding.on_stand_ins("", "", shares).verdict == verdict
 
 
 def test_a_variant_changes_its_one_factor():
