@@ -29,7 +29,7 @@ def _against_best_peer(task: str, per_set: pd.DataFrame, ours: str) -> list[str]
         f"{means[ours]:.2f}",
         f"{means[peer]:.2f}, {peer}",
         f"{lead['difference']:+.2f} ({lead['95% low']:+.2f} to {lead['95% high']:+.2f})",
-        f"{lead['wins']:.0f} of {len(per_set)}",
+        f"{lead['wins']:.0f} and {lead['losses']:.0f} of {len(per_set)}",
     ]
 
 
@@ -45,7 +45,7 @@ def quality_table() -> str:
         ("Clusters with their number given, ARI", ari["given"], "LeafClustering"),
         ("Clusters with their number withheld, ARI", ari["withheld"], "LeafClustering"),
     ]
-    headings = ["Task", "Ours", "Best peer", "Lead, with its 95% interval", "Sets won"]
+    headings = ["Task", "Ours", "Best peer", "Lead, with its 95% interval", "Sets won and lost"]
     return _as_markdown(headings, [_against_best_peer(*task) for task in tasks])
 
 

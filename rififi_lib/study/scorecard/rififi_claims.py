@@ -323,7 +323,7 @@ CLAIMS = [
         "RIFIFI varies less than IF",
         _steadier,
         "13#rififi_fig05_sensitivity",
-        cause=f"It varies less than an IF that {EQUAL_VALUES}",
+        cause=f"The paper's count appears against an IF that {EQUAL_VALUES}",
         changed="a",
     ),
     Claim(
