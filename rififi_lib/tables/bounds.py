@@ -5,10 +5,18 @@ import numpy as np
 from .._jit.lanes import greater, lesser
 from .._jit.memory import borrow, plain
 from .._jit.threads import inlined, kernel, map_blocks
+from .cells import as_floats
 from .features import Feature
 from .rows import BLOCK_VALUES, Rows
 
 LOW, HIGH, GAPS = range(3)
+
+
+@inlined
+def _clear(bounds: np.ndarray, place: int) -> None:
+    bounds[LOW, place] = np.inf
+    bounds[HIGH, place] = -np.inf
+    bounds[GAPS, place] = 0
 
 
 @inlined
@@ -19,24 +27,29 @@ def _widen(bounds: np.ndarray, place: int, low: float, high: float, n_gaps: floa
 
 
 @kernel
-def _scan(values: np.ndarray, n_columns: int) -> np.ndarray:
-    """The bounds of rows that follow one another in `values`, of shape (3, n_columns)."""
+def _scan(tables: np.ndarray, n_columns: int) -> np.ndarray:
+    """The bounds of some flattened tables, side by side; shape (3, n_tables * n_columns)."""
     width = n_columns * max(1, 256 // n_columns)  # short rows go side by side, to fill the vector units
-    values = borrow(values)
-    bounds = np.zeros((3, width))
-    bounds[LOW] = np.inf
-    bounds[HIGH] = -np.inf
-    for first in range(0, len(values), width):
-        some = values[first : first + width]
-        for place in range(len(some)):
-            _widen(bounds, place, some[place], some[place], np.isnan(some[place]))
-    for place in range(width - 1, n_columns - 1, -1):
-        _widen(bounds, place - n_columns, bounds[LOW, place], bounds[HIGH, place], bounds[GAPS, place])
-    return bounds[:, :n_columns]
+    tables = borrow(tables)
+    bounds = np.empty((3, len(tables) * n_columns))
+    lanes = np.empty((3, width))
+    for table in range(len(tables)):
+        for place in range(width):
+            _clear(lanes, place)
+        for first in range(0, tables.shape[1], width):
+            some = tables[table, first : first + width]
+            for place in range(len(some)):
+                _widen(lanes, place, some[place], some[place], np.isnan(some[place]))
+        for column in range(n_columns):
+            at = table * n_columns + column
+            _clear(bounds, at)
+            for place in range(column, width, n_columns):
+                _widen(bounds, at, lanes[LOW, place], lanes[HIGH, place], lanes[GAPS, place])
+    return bounds
 
 
 def _scan_block(block: np.ndarray, n_columns: int) -> np.ndarray:
-    return _scan(plain(block).reshape(-1), n_columns)
+    return _scan(plain(block).reshape(1, -1), n_columns)
 
 
 def _join(parts: list[np.ndarray]) -> np.ndarray:
@@ -60,6 +73,8 @@ def measure(rows: Rows, features: list[Feature], n_jobs: int | None) -> np.ndarr
         return _scan_block(rows.block(start, stop), len(features))
 
     def scan_columns(start: int, stop: int) -> np.ndarray:
+        if isinstance(rows.values, np.ndarray) and stop - start > 1:  # too short for a call each
+            return _scan(plain(as_floats(rows.values[:, start:stop]).T), 1)
         return np.hstack([_scan_column(rows, place, features[place]) for place in range(start, stop)])
 
     if isinstance(rows.values, np.ndarray) and not rows.values.flags.f_contiguous:
