@@ -31,7 +31,7 @@ EVIDENCE = {
         "month first": r"\d\d?[-/](1[3-9]|[23]\d)[-/].*",
     },
 }
-YEAR_EVIDENCE = {"year first": r"(00|3[2-9]|[4-9]\d)[-/.].*"}
+STARTS_WITH_YEAR = r"(00|3[2-9]|[4-9]\d)[-/.].*"
 MOST_DATES = 0.9  # the others may be slips
 ADVICE = {
     "number": "Convert the column to numbers, or give `rififi report` --decimal point or --decimal comma.",
@@ -56,25 +56,28 @@ class Hints(NamedTuple):
 def count_evidence(kind: str, text: pa.Array) -> Counter[str]:
     """For each convention, the number of different cells that show it."""
     distinct = text.unique()
-    patterns = YEAR_EVIDENCE if kind == "datetime" and _may_start_with_year(distinct) else EVIDENCE[kind]
-    return Counter({name: int(matches(distinct, shows).sum()) for name, shows in patterns.items()})
+    if kind == "datetime" and _may_start_with_year(distinct):
+        n_years = int(matches(distinct, STARTS_WITH_YEAR).sum())
+        return Counter({"year first": n_years if n_years > 1 else 0})  # 32/01/24 alone may be a slip
+    return Counter({name: int(matches(distinct, shows).sum()) for name, shows in EVIDENCE[kind].items()})
 
 
 def _may_start_with_year(dates: pa.Array) -> bool:
-    """Whether most dates are like 24/03/15, and their first number behaves more like a year than the last."""
+    """Whether most dates are like 24/03/15, and neither order nor range shows that the year is last."""
     short = dates.filter(matches(dates, SHORT_DATE))
     if len(short) <= MOST_DATES * len(dates.drop_null()):
         return False
-    if matches(short, YEAR_EVIDENCE["year first"]).mean() > 1 - MOST_DATES:
+    if matches(short, STARTS_WITH_YEAR).mean() > 1 - MOST_DATES:
         return True
     first, month, last = (short.to_pandas().str[start : start + 2] for start in (0, 3, 6))
-    return _likeness_to_years(first, month, last) > _likeness_to_years(last, month, first)
+    if _in_order(first + month + last) != _in_order(last + month + first):
+        return _in_order(first + month + last)
+    runs_through_a_month = first.between("01", "07").any() and first.between("28", "31").any()
+    return not runs_through_a_month or first.nunique() <= last.nunique()
 
 
-def _likeness_to_years(years: pd.Series, months: pd.Series, days: pd.Series) -> tuple[bool, int]:
-    """Dates are often in order. Failing that, they have fewer different years than days."""
-    dates = years + months + days
-    return dates.is_monotonic_increasing or dates.is_monotonic_decreasing, -years.nunique()
+def _in_order(dates: pd.Series) -> bool:
+    return dates.is_monotonic_increasing or dates.is_monotonic_decreasing
 
 
 def clear_winner(evidence: Counter[str]) -> str:

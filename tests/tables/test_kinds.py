@@ -81,6 +81,20 @@ def test_a_year_that_may_come_first_is_asked_for_and_kept(spelling, days):
 
 
 @pytest.mark.parametrize(
+    "dates",
+    [
+        [f"{year}/12/31" for year in (15, 13, 19, 14, 17)],
+        [f"{year}/{month:02}/01" for month in (3, 1, 2) for year in range(13, 25)],
+        [f"{year}/03/{day}" for year, day in [(21, 14), (19, 12), (23, 13), (20, 11)]],
+        ["14/01/24", "32/01/24", "13/01/24", "15/01/24"],
+    ],
+)
+def test_numbers_that_could_be_years_or_days_are_not_guessed(dates):
+    with pytest.raises(ValueError, match=r"two meanings.*--first day, month or year"):
+        read(dates)
+
+
+@pytest.mark.parametrize(
     ("spelling", "start", "step"), [("%y-%m-%d", "1985", "20D"), ("%d/%m/%y", "2005", "ME")]
 )
 def test_dates_that_show_where_their_year_is(spelling, start, step):

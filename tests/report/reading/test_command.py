@@ -1,5 +1,7 @@
 """The command reads awkward files as it reads clean ones."""
 
+import gzip
+import io
 import os
 import subprocess
 import sys
@@ -30,6 +32,84 @@ RESULTS = ["anomaly_score", "is_anomaly", "cluster", "kind"]
 def results(file, *options):
     main(["report", str(file), "--out", str(file.with_name(f"{file.stem}_out")), *map(str, options)])
     return pd.read_csv(file.with_name(f"{file.stem}_out") / "rows.csv")[RESULTS]
+
+
+def as_workbook(table):
+    file = io.BytesIO()
+    with pd.ExcelWriter(file, engine="xlsxwriter") as writer:
+        table.to_excel(writer, sheet_name="orders", index=False)
+        pd.concat([table, table]).to_excel(writer, sheet_name="lookup")
+        writer.sheets["lookup"].hide()
+    return file.getvalue()
+
+
+def as_csv(table, **how):
+    return table.to_csv(index=False, **how).encode()
+
+
+PARCELS = CLEAN.assign(
+    day=pd.Timestamp("2024-03-01") + pd.to_timedelta(RNG.integers(28, size=200), "D"),
+    shop=RNG.choice(["1 High St, Leeds, UK", "2 Mill Rd, York, UK"], 200),
+    pieces=RNG.integers(90, 120, 200) * 10,
+    wait=[f"{hours}:10:00" for hours in RNG.integers(3, 131, 200)],
+)
+DATED = PARCELS.astype({"day": str})
+FILES = {
+    "german.csv": lambda: as_csv(
+        PARCELS.assign(pieces=[f"{n:,}".replace(",", ".") for n in PARCELS["pieces"]]).rename(
+            columns={"area": "Fläche, m²"}
+        ),
+        sep=";",
+        decimal=",",
+        date_format="%d/%m/%Y",
+    ),
+    "addresses.tsv": lambda: as_csv(PARCELS, sep="\t"),
+    "big-endian.csv": lambda: ("\ufeff" + PARCELS.to_csv(index=False)).encode("utf-16-be"),
+    "packed.csv.gz": lambda: gzip.compress(as_csv(PARCELS)),
+    "lines.jsonl": lambda: DATED.to_json(orient="records", lines=True).encode(),
+    "records.json": lambda: DATED.to_json(orient="records").encode(),
+    "titles.csv": lambda: b"Order,,,Parcel,,\n" + as_csv(PARCELS.rename(columns={"area": "2024-01"})),
+    "units.csv": lambda: as_csv(
+        PARCELS.assign(area=PARCELS["area"].map("EUR {}".format), pieces=PARCELS["pieces"].map(">{}".format))
+    ),
+    "hidden.xlsx": lambda: as_workbook(PARCELS),
+    "periods.parquet": lambda: (
+        PARCELS.assign(day=PARCELS["day"].dt.to_period("D")).set_index("shop", drop=False).to_parquet()
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def clean_results(tmp_path_factory):
+    path = tmp_path_factory.mktemp("clean") / "clean.csv"
+    path.write_bytes(as_csv(PARCELS))
+    found = results(path)
+    features = load(path.with_name("clean_out") / "model.npz").encoding_.features
+    kinds = ["datetime", "category", "number", "category", "number", "duration"]
+    assert [feature.kind for feature in features] == kinds
+    return found
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_an_awkward_file_gets_the_results_of_the_clean_one(name, clean_results, tmp_path):
+    (tmp_path / name).write_bytes(FILES[name]())
+    pd.testing.assert_frame_equal(results(tmp_path / name), clean_results)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (b'n,item\n1,box\n2,"Big" Joe\n', [], "Line 3 has a quote"),
+        (as_csv(CLEAN) + b"\xe9", ["--encoding", "utf-8"], "cannot be read with --encoding utf-8"),
+        (as_csv(CLEAN, date_format="%y/%m/%d"), [], "'day' holds '24/03/..', which has two meanings"),
+    ],
+    ids=["quote", "encoding", "year"],
+)
+def test_a_file_that_cannot_be_read_gets_its_cause_and_no_report(content, options, message, tmp_path):
+    (tmp_path / "table.csv").write_bytes(content)
+    with pytest.raises(SystemExit, match=message):
+        results(tmp_path / "table.csv", *options)
+    assert not (tmp_path / "table_out").exists()
 
 
 def test_the_options_of_reading_belong_to_the_model(tmp_path):
