@@ -2,8 +2,8 @@
 
 The compiler vectorises long plain loops by itself, but not loops of 8 or 32 steps. With lanes, `+`, `-`, `*`,
 `&`, `|`, `abs`, `min` and `max` work on every value at once, and `a <= b` gives an integer with a bit for
-each. Arithmetic is for floats, `&` and `|` for integers. `min(a)` and `max(a)` reduce integer lanes to one
-value. LLVM maps all this to whatever vector width the processor has. Nothing checks bounds.
+each of up to 64. Arithmetic is for floats, `&` and `|` for integers. `min(a)` and `max(a)` reduce integer
+lanes to one value. LLVM maps all this to whatever vector width the processor has. Nothing checks bounds.
 """
 
 import operator
@@ -18,6 +18,7 @@ from .memory import intrinsic
 from .threads import inlined
 
 BIT = ir.IntType(1)
+INTEGER = ir.IntType(32)
 
 
 class Lanes(types.Type):
@@ -54,9 +55,24 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(builder.module.declare_intrinsic(full_name, (), signature), arguments)
 
 
+def _all_as_lanes(context: Any, builder: Any, kinds: Any, arguments: Any) -> list[Any]:
+    """The first argument is lanes. Any other that is a number comes to stand in every lane."""
+    lanes = kinds[0]
+    nothing = arguments[0].type(ir.Undefined)
+    zeros = ir.VectorType(INTEGER, lanes.width)(None)
+
+    def repeat(kind: Any, number: Any) -> Any:
+        first = builder.insert_element(nothing, context.cast(builder, number, kind, lanes.dtype), INTEGER(0))
+        return builder.shuffle_vector(first, nothing, zeros)
+
+    return [
+        each if kind == lanes else repeat(kind, each) for kind, each in zip(kinds, arguments, strict=True)
+    ]
+
+
 @intrinsic
 def load(_typing: Any, array: Any, start: Any, width: Any) -> Any:
-    """``array.ravel()[start : start + width]`` of a C-ordered array. `width` is a constant of at most 64."""
+    """``array.ravel()[start : start + width]`` of a C-ordered array. `width` is a constant."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, array, *arguments[:2])
@@ -88,16 +104,30 @@ def as_integers(_typing: Any, lanes: Lanes) -> Any:
 
 
 @intrinsic
-def compress(_typing: Any, lanes: Lanes, _bits: Any) -> Any:
-    """The lanes whose bits are set, moved to the front. The rest is undefined."""
+def take(_typing: Any, lanes: Lanes, places: Lanes) -> Any:
+    """``lanes[places]``, for places of uint8. It is one instruction from AVX2 on."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        vector, bits = arguments[0], builder.trunc(arguments[1], ir.IntType(lanes.width))
-        chosen, rest = builder.bitcast(bits, ir.VectorType(BIT, lanes.width)), vector.type(ir.Undefined)
-        return _call(builder, "experimental.vector.compress", vector.type, vector, chosen, rest)
+        vector = arguments[0]
+        indices = builder.zext(arguments[1], ir.VectorType(INTEGER, lanes.width))
+        taken = vector.type(ir.Undefined)
+        for lane in map(INTEGER, range(lanes.width)):
+            value = builder.extract_element(vector, builder.extract_element(indices, lane))
+            taken = builder.insert_element(taken, value, lane)
+        return taken
 
-    # LLVM 22 makes code that crashes if it has to split this over two AVX-512 registers.
-    return (lanes(lanes, types.int64), build) if lanes.width * lanes.dtype.bitwidth <= 512 else None
+    return lanes(lanes, places), build
+
+
+@intrinsic
+def where_below(_typing: Any, lanes: Lanes, limit: Any, then: Any, otherwise: Any) -> Any:
+    """``np.where(lanes < limit, then, otherwise)``. Each of the last three may be a number."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, limits, *choices = _all_as_lanes(context, builder, signature.args, arguments)
+        return builder.select(_compare(builder, "<", values, limits), *choices)
+
+    return lanes(lanes, limit, then, otherwise), build
 
 
 @intrinsic
@@ -124,7 +154,7 @@ def _define_unary(name: Any, llvm_name: str, gives_lanes: bool) -> None:
 
 
 def _define(names: list[Any], build: Callable[[Any, Any, Any], Any], gives_bits: bool = False) -> None:
-    """Give lanes an operation. Its second operand may be a number, which then stands in every lane."""
+    """Give lanes an operation, whose second operand may be a number."""
 
     def result_type(a: Any, b: Any) -> Any:
         if isinstance(a, Lanes) and (b == a or isinstance(b, types.Number)):
@@ -132,14 +162,7 @@ def _define(names: list[Any], build: Callable[[Any, Any, Any], Any], gives_bits:
         return None
 
     def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (lanes, other), (a, b) = signature.args, arguments
-        if other != lanes:
-            first, nothing = context.cast(builder, b, other, lanes.dtype), a.type(ir.Undefined)
-            zeros = ir.VectorType(ir.IntType(32), lanes.width)(None)
-            b = builder.shuffle_vector(
-                builder.insert_element(nothing, first, ir.IntType(32)(0)), nothing, zeros
-            )
-        return build(builder, a, b)
+        return build(builder, *_all_as_lanes(context, builder, signature.args, arguments))
 
     for name in names:
         extending.type_callable(name)(lambda _context: result_type)

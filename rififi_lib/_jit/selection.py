@@ -6,12 +6,15 @@ mispredict a branch for most keys. The keys must be followed by `WIDTH` of the l
 
 import numpy as np
 
-from .lanes import compress, count_bits, load, store
+from .lanes import count_bits, load, store, take
 from .threads import inlined
 
 STEP = 16  # 32-bit values in the widest vector register
 WIDTH = 2 * STEP
 ZEROS = np.zeros(WIDTH, np.float32)  # where sums of lanes begin
+BYTE = 8
+# For each pattern of eight bits, the places of those that are set, and then the others.
+SET_FIRST = np.argsort(~np.arange(2**BYTE)[:, None] >> np.arange(BYTE) & 1, kind="stable").astype(np.uint8)
 
 
 @inlined
@@ -31,10 +34,10 @@ def count_up_to(keys: np.ndarray, n_keys: int, limit: int) -> int:
 def keep_between(keys: np.ndarray, n_keys: int, low: int, high: int) -> int:
     """Move the int32 keys from `low` to `high` to the front, in their order, and count them."""
     n_kept = 0
-    for first in range(0, n_keys, STEP):
-        some = load(keys, first, STEP)
+    for first in range(0, n_keys, BYTE):
+        some = load(keys, first, BYTE)
         kept = (some >= low) & (some <= high)
-        store(keys, n_kept, compress(some, kept))
+        store(keys, n_kept, take(some, load(SET_FIRST, BYTE * kept, BYTE)))
         n_kept += count_bits(kept)
     close(keys, n_kept)
     return n_kept

@@ -8,7 +8,7 @@ from .._jit.lanes import greater
 from .._jit.threads import kernel
 from ..distances.nearest import Search
 from ..distances.scaling import Units
-from .units import as_points, search_among
+from .units import as_points
 
 
 class Comparison(NamedTuple):
@@ -28,7 +28,7 @@ class References(NamedTuple):
     k: int
 
     def search(self) -> Search:
-        return search_among(as_points(self.rows, self.units), self.units)
+        return Search(as_points(self.rows, self.units), self.units.cap)
 
     def compare(self, values: np.ndarray, search: Search, n_jobs: int | None = None) -> Comparison:
         """Compare each row with its k nearest references, found without the columns where it has gaps."""

@@ -24,10 +24,10 @@ class Rarity(NamedTuple):
 
     def of(self, block: np.ndarray, complete: np.ndarray) -> np.ndarray | None:
         """Each value's rarity, or None if all are plainly 0. A gap is rare in a `complete` column."""
-        is_unusable = np.isnan(block) & complete | (block == self.odd_values)
-        if not self.categorical and not is_unusable.any():
+        gaps = np.isnan(block)
+        if not self.categorical and np.isnan(self.odd_values).all() and not gaps.any():
             return None
-        rarity = MOST_RARITY * is_unusable
+        rarity = MOST_RARITY * (gaps & complete | (block == self.odd_values))
         for place, table in zip(self.categorical, self.by_category, strict=True):
             rarity[:, place] += table[places(block[:, place])]
         return rarity

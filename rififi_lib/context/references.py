@@ -5,9 +5,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from ..distances.nearest import Search
 from ..distances.scaling import Units
 from .distance import References, total
-from .units import as_points, plain_points, search_among
+from .units import as_points, plain_points
 
 MOST_REFERENCES = 384
 FEWEST_REFERENCES = 128
@@ -45,7 +46,7 @@ def choose_references(
 def _as_references(rows: np.ndarray, units: Units, k: int) -> tuple[References, int]:
     """References that compare a row with k of them, and how many of those k are near as a rule."""
     points = as_points(rows, units)
-    found = search_among(points, units).find(points, k)
+    found = Search(points, units.cap).find(points, k)
     stretch = _stretch(found.rows, total(found.differences))
     usual = np.mean(stretch[:, None] * found.differences, axis=0)
     return References(units, rows, stretch, usual, k), _number_near(found.distances)

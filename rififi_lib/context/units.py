@@ -6,7 +6,7 @@ A sample is float64 of shape (n_rows, n_features), in random order. A gap is NaN
 import numpy as np
 
 from .._jit.lanes import greater, lesser
-from .._jit.memory import flatten
+from .._jit.memory import plain
 from .._jit.threads import inlined, kernel
 from ..distances.nearest import Search
 from ..distances.scaling import Units, robust_units
@@ -28,7 +28,7 @@ def learn_units(sample: np.ndarray, features: list[Feature], ranges: np.ndarray)
     units = Units(centre, spread, cap)
     if is_category.any():
         points = as_points(sample[:N_PRICING_ROWS], units)
-        search = search_among(points, units)
+        search = Search(points, units.cap)
         cap[is_category] = [_cost(points, j, search) for j in np.flatnonzero(is_category).tolist()]
     return units
 
@@ -53,32 +53,23 @@ def as_points(values: np.ndarray, units: Units) -> np.ndarray:
     """Rows in spreads from the centre, with far numbers drawn in, or one long tail would decide all."""
     if values.shape[1:] != units.centre.shape:  # the kernel checks no bounds
         raise ValueError(f"The rows must have {len(units.centre)} columns; got shape {values.shape}.")
-    points = np.empty(values.shape)
-    _fill_points(*flatten(values), units.centre, units.spread, units.is_category, np.float32(KNEE), points)
+    points = np.empty(values.shape, np.float32)
+    _fill_points(plain(values), units.centre, units.spread, np.float32(KNEE), points)
+    if units.is_category.any():
+        points[:, units.is_category] = values[:, units.is_category] * CATEGORY_STEP
     return points
 
 
 @kernel
 def _fill_points(
-    values: np.ndarray,
-    strides: tuple[int, int],
-    centre: np.ndarray,
-    spread: np.ndarray,
-    is_category: np.ndarray,
-    knee: np.float32,
-    points: np.ndarray,
+    values: np.ndarray, centre: np.ndarray, spread: np.ndarray, knee: np.float32, points: np.ndarray
 ) -> None:
-    n_rows, n_columns = points.shape
-    for row in range(n_rows):
-        for column in range(n_columns):
-            value = values[np.uint64(row * strides[0] + column * strides[1])]
-            points[row, column] = (value - centre[column]) / spread[column]
+    for row in range(len(points)):
+        for column in range(len(centre)):
+            points[row, column] = (values[row, column] - centre[column]) / spread[column]
     flat = points.reshape(-1)
-    for place in range(len(flat)):  # one long loop over float32, which the compiler turns into vector steps
-        flat[place] = _drawn_in(np.float32(flat[place]), knee)
-    for column in range(n_columns):
-        for row in range(n_rows if is_category[column] else 0):
-            points[row, column] = values[row * strides[0] + column * strides[1]] * CATEGORY_STEP
+    for place in range(len(flat)):  # one long loop, which the compiler turns into vector steps
+        flat[place] = _drawn_in(flat[place], knee)
 
 
 @inlined
@@ -90,11 +81,6 @@ def _drawn_in(z: np.float32, knee: np.float32) -> np.float32:
     return held / (root * np.sqrt(root))
 
 
-def search_among(points: np.ndarray, units: Units) -> Search:
-    """A search for neighbours among rows that are points already."""
-    return Search(points, Units(np.zeros_like(units.centre), np.ones_like(units.spread), units.cap))
-
-
 def telling_columns(filled: np.ndarray, units: Units) -> np.ndarray:
     """All but constant columns, and categories that would only cut every group into like pieces."""
     telling = (units.cap >= LEAST_COST) & (filled != filled[0]).any(axis=0)
@@ -103,7 +89,7 @@ def telling_columns(filled: np.ndarray, units: Units) -> np.ndarray:
 
 def plain_points(filled: np.ndarray, units: Units, telling: np.ndarray) -> np.ndarray:
     """The telling columns of `as_points`, for methods that know no costs: categories are 1 apart."""
-    points = as_points(filled, units)
+    points = as_points(filled, units).astype(np.float64)
     points[:, units.is_category] /= CATEGORY_STEP
     return points[:, telling]
 

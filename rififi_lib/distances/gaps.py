@@ -20,7 +20,8 @@ def fill_gaps(sample: np.ndarray, units: Units) -> np.ndarray:
     if gaps.any() and len(sample) > 1:
         incomplete = np.flatnonzero(gaps.any(axis=1))
         k = int(np.clip(len(sample) // 5, 1, N_SIMILAR))
-        similar = Search(sample[:N_DONORS], units).find(sample[incomplete], k).rows
+        points = units.measure(sample)
+        similar = Search(points[:N_DONORS], units.cap).find(points[incomplete], k).rows
         rows, columns = np.nonzero(gaps[incomplete])
         filled[gaps] = quantiles(sample[similar[rows].T, columns], 0.5)[0]
     return np.where(np.isnan(filled), units.centre, filled)

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._jit.lanes import as_integers, greater, lesser, load, store
-from .._jit.memory import aligned, aligned_empty, borrow, flatten
+from .._jit.lanes import as_integers, load, store
+from .._jit.memory import aligned, aligned_empty, borrow, plain
 from .._jit.selection import STEP, WIDTH, ZEROS, close, count_up_to, keep_between, limit_for
 from .._jit.threads import inlined, kernel, map_blocks
-from .scaling import FARTHEST, Units
 
 LEAST_NUMBER_BITS = 11  # up to 2,048 references, what counts as a tie does not depend on their number
 NO_KEY = 2**31 - 1
@@ -26,14 +25,13 @@ class Neighbours(NamedTuple):
     rows: np.ndarray  # (n_rows, k) the numbers of the nearest references, in ascending order
     distances: np.ndarray  # (n_rows, k) to each of them
     differences: np.ndarray  # (n_rows, n_columns) each column's part in the mean distance
-    mean: np.ndarray  # (n_rows,) the mean distance
     closest: np.ndarray  # (n_rows,) the nearest reference of all, which may equal the row
 
 
 class _Layout(NamedTuple):
-    """The references in their units, as float32, and laid out for vector steps."""
+    """The references as float32, laid out for vector steps."""
 
-    units: Units
+    caps: np.ndarray  # (n_columns,)
     squared: bool
     number_mask: int  # the bits of a key that hold the reference's number
     numbers: np.ndarray  # (n_blocks * WIDTH,) NO_KEY past the last reference
@@ -42,67 +40,59 @@ class _Layout(NamedTuple):
 
 
 class Search:
-    """Some hundred or thousand float64 reference rows, whose gaps count as the column's centre.
+    """Some hundred or thousand reference points, whose gaps count as 0. All values are within ±1e30.
 
-    A distance is the sum over the columns of the difference in `units`, each held to its cap. With `squared`
+    A distance is the sum of the differences in all columns, each held to its column's cap. With `squared`
     it is the sum of their squares, which orders rows as the Euclidean distance does. Distances that agree to
     about three digits count as tied, and the earlier reference wins.
     """
 
-    def __init__(self, references: np.ndarray, units: Units, squared: bool = False) -> None:
+    def __init__(self, references: np.ndarray, caps: Any = np.inf, squared: bool = False) -> None:
         self.n_references, self.n_columns = references.shape
         n_blocks = -(-self.n_references // WIDTH)
         n_steps = -(-self.n_columns // STEP)
         rows = np.zeros((n_blocks * WIDTH, n_steps * STEP), np.float32)
-        rows[: self.n_references, : self.n_columns] = np.nan_to_num(units.measure(references))
+        np.copyto(rows[: self.n_references, : self.n_columns], references, where=~np.isnan(references))
         blocks = rows[:, : self.n_columns].reshape(n_blocks, WIDTH, -1).swapaxes(1, 2)
         numbers = np.arange(len(rows), dtype=np.int32)
         numbers[self.n_references :] = NO_KEY
         number_mask = 2 ** max(LEAST_NUMBER_BITS, (self.n_references - 1).bit_length()) - 1
-        units = Units(np.array(units.centre), np.array(units.spread), np.array(units.cap, np.float32))
-        self._layout = _Layout(units, squared, number_mask, aligned(numbers), aligned(blocks), aligned(rows))
+        caps = np.full(self.n_columns, caps, np.float32)
+        self._layout = _Layout(caps, squared, number_mask, aligned(numbers), aligned(blocks), aligned(rows))
 
-    def find(self, X: np.ndarray, k: int, n_jobs: int | None = None) -> Neighbours:
-        """The k nearest references to each row of `X`, but for one that equals it: the row itself."""
-        X = np.asarray(X, np.float64)
-        if X.shape[1:] != (self.n_columns,):
-            raise ValueError(f"X must have shape (n_rows, {self.n_columns}); got {X.shape}.")
+    def find(self, points: np.ndarray, k: int, n_jobs: int | None = None) -> Neighbours:
+        """The k nearest references to each point, but for one that equals it: the point itself."""
+        points = plain(np.asarray(points, np.float32))
+        if points.shape[1:] != (self.n_columns,):
+            raise ValueError(f"points must have shape (n_rows, {self.n_columns}); got {points.shape}.")
         if not 0 < k < self.n_references:
             raise ValueError(f"k must be at least 1, and below the {self.n_references} references; got {k}.")
         found = Neighbours(
-            rows=np.empty((len(X), k), np.int32),
-            distances=np.empty((len(X), k), np.float32),
-            differences=np.empty(X.shape),
-            mean=np.empty(len(X)),
-            closest=np.empty(len(X), np.int64),
+            rows=np.empty((len(points), k), np.int32),
+            distances=np.empty((len(points), k), np.float32),
+            differences=np.empty(points.shape, np.float32),
+            closest=np.empty(len(points), np.int64),
         )
 
         def find_some(start: int, stop: int) -> None:
-            part = Neighbours(*(array[start:stop] for array in found))
-            _find(*flatten(X[start:stop]), self._layout, part)
+            _find(points[start:stop], self._layout, Neighbours(*(array[start:stop] for array in found)))
 
         block_size = max(128, 2**24 // self._layout.blocks.size)
-        map_blocks(find_some, len(X), block_size, n_jobs)
+        map_blocks(find_some, len(points), block_size, n_jobs)
         return found
 
 
 @inlined
-def _read_row(values: np.ndarray, first: int, step: int, units: Units, point: Any, caps: Any) -> None:
-    """Bring a row to the references' units. A gap gets a cap of 0."""
-    for column in range(len(units.centre)):
-        value = values[np.uint64(first + column * step)]
-        measured = (value - units.centre[column]) / units.spread[column]
-        point[column] = lesser(greater(measured, -FARTHEST), FARTHEST)
-        caps[column] = np.float32(0) if np.isnan(value) else units.cap[column]
-
-
-@inlined
-def _any_capped(caps: np.ndarray, n_rows: int, n_columns: int) -> bool:
-    found = False
-    for row in range(n_rows):
-        for column in range(n_columns):
-            found |= caps[row, column] < np.inf
-    return found
+def _read_row(points: np.ndarray, row: int, layout: _Layout, point: np.ndarray, caps: np.ndarray) -> bool:
+    """Copy a point and the caps, with 0 in both for a gap. Says whether any cap is finite."""
+    is_capped = False
+    for column in range(len(layout.caps)):
+        value = points[row, column]
+        cap = layout.caps[column]
+        point[column] = np.float32(0) if np.isnan(value) else value
+        caps[column] = np.float32(0) if np.isnan(value) else cap
+        is_capped |= np.isnan(value) | (cap < np.inf)
+    return is_capped
 
 
 @inlined
@@ -171,23 +161,19 @@ def _report(row: int, point: Any, caps: Any, distances: Any, layout: _Layout, fo
         found.rows[row, rank] = neighbour
         found.distances[row, rank] = distances[neighbour]
     _sum_parts(point, caps, layout, found.rows[row], sums)
-    mean = 0.0
     for column in range(found.differences.shape[1]):
-        difference = sums[column] * (1 / k)
-        found.differences[row, column] = difference
-        mean += difference
-    found.mean[row] = mean
+        found.differences[row, column] = sums[column] * np.float32(1 / k)
 
 
 @inlined
-def _find_with(values: np.ndarray, strides: Any, layout: _Layout, found: Neighbours, space: Any) -> None:
+def _find_with(values: np.ndarray, layout: _Layout, found: Neighbours, space: Any) -> None:
     values, layout, found, space = borrow((values, layout, found, space))
     points, caps, distances, keys, sums = space
-    for start in range(0, len(found.mean), ROWS_PER_PASS):
-        n_rows = min(ROWS_PER_PASS, len(found.mean) - start)
+    for start in range(0, len(values), ROWS_PER_PASS):
+        n_rows = min(ROWS_PER_PASS, len(values) - start)
+        is_plain = not layout.squared
         for row in range(n_rows):
-            _read_row(values, (start + row) * strides[0], strides[1], layout.units, points[row], caps[row])
-        is_plain = not layout.squared and not _any_capped(caps, n_rows, len(layout.units.cap))
+            is_plain &= not _read_row(values, start + row, layout, points[row], caps[row])
         for block in range(len(layout.blocks)):
             for row in range(n_rows):
                 some = _measure_block(points[row], caps[row], layout.blocks, block, layout.squared, is_plain)
@@ -204,11 +190,11 @@ def _rows_of_zeros(length: int) -> np.ndarray:
 
 
 @kernel
-def _find(values: np.ndarray, strides: tuple[int, int], layout: _Layout, found: Neighbours) -> None:
+def _find(values: np.ndarray, layout: _Layout, found: Neighbours) -> None:
     n_places, width = layout.rows.shape
     points = _rows_of_zeros(width)
     caps = _rows_of_zeros(width)
     distances = _rows_of_zeros(n_places)
     keys = aligned_empty(n_places + WIDTH, np.int32)
     sums = aligned_empty(width, np.float32)
-    _find_with(values, strides, layout, found, (points, caps, distances, keys, sums))
+    _find_with(values, layout, found, (points, caps, distances, keys, sums))

@@ -7,7 +7,6 @@ from scipy import sparse
 
 from .._jit.threads import kernel
 from ..distances.nearest import Search
-from ..distances.scaling import uncapped
 from ..trees.grow import grow_at_random
 from ..trees.route import leaf_router
 from .design import Design
@@ -50,8 +49,7 @@ def both_ways(ends: np.ndarray, weights: np.ndarray, n_points: int) -> sparse.cs
 
 
 def _find_neighbours(points: np.ndarray, k: int, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:
-    as_they_are = uncapped(np.zeros(points.shape[1]), np.ones(points.shape[1]))
-    found = Search(points, as_they_are, squared=True).find(points, k, n_jobs)
+    found = Search(points, squared=True).find(points, k, n_jobs)
     # As one number, distance and row sort together: far quicker than a stable argsort, and as repeatable.
     pairs = np.sort(found.distances.view(np.int32).astype(np.int64) << 32 | found.rows)
     squares = (pairs >> 32).astype(np.int32).view(np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..distances.candidates import nearest_candidates
 from ..distances.nearest import Search
-from ..distances.scaling import medians, uncapped
+from ..distances.scaling import Units, medians, uncapped
 from ..trees.grow import grow_at_random
 from ..trees.layout import CUT, Trees
 from ..trees.route import Router
@@ -70,7 +70,7 @@ class Placer:
     def _by_scan(self, X: np.ndarray) -> np.ndarray:
         """The candidates for a row with gaps are one from the first tree and the nearest scanned point."""
         routed = self._to_point.find_labels(np.nan_to_num(X), np.empty((len(X), 1), np.int32))
-        scanned = self._scan.find(X, 1).closest
+        scanned = self._scan.find(self._units.measure(X), 1).closest
         return self._by_distance(X, np.column_stack([routed, scanned]))
 
     def _by_distance(self, X: np.ndarray, candidates: np.ndarray) -> np.ndarray:
@@ -98,10 +98,13 @@ class Placer:
         return (labels[self.clusters.neighbours] != labels[:, None]).any(axis=1)
 
     @cached_property
-    def _scan(self) -> Search:
-        scanned = self.clusters.points[:SCANNED_ROWS]
+    def _units(self) -> Units:
         with np.errstate(divide="ignore", over="ignore"):  # a constant column has a scale of 0
-            return Search(scanned, uncapped(medians(scanned), 1 / self.clusters.scale), squared=True)
+            return uncapped(medians(self.clusters.points[:SCANNED_ROWS]), 1 / self.clusters.scale)
+
+    @cached_property
+    def _scan(self) -> Search:
+        return Search(self._units.measure(self.clusters.points[:SCANNED_ROWS]), squared=True)
 
 
 def placing_trees(

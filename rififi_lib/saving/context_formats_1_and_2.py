@@ -30,10 +30,10 @@ class EarlierReferences(NamedTuple):
     allowances: Sequence[np.ndarray] = ()  # in format 2, a factor on the distance for each category
 
     def search(self) -> Search:
-        return Search(self.rows, self.units)
+        return Search(self.units.measure(self.rows), self.units.cap)
 
     def compare(self, values: np.ndarray, search: Search) -> Comparison:
-        found = search.find(values, self.k)
+        found = search.find(self.units.measure(values), self.k)
         stretched = found.differences * self.stretch[self.cluster[found.closest]]
         differences = np.where(np.isnan(values), self.usual, stretched)
         allowance = np.ones(len(values))

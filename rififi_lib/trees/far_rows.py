@@ -48,13 +48,17 @@ def mark_far(
     for column in range(n_columns):
         for first in range(0, n_rows, WORD):
             ranks = load(tile, column * width + first, WORD)
-            outside = (ranks <= fences.inner_low[column] - 1) | (ranks >= fences.inner_high[column])
-            outside &= (1 << min(n_rows - first, WORD)) - 1  # the last step may pass the last row
+            below = ranks <= fences.inner_low[column] - 1
+            above = ranks >= fences.inner_high[column]
+            outside = (below | above) & ((1 << min(n_rows - first, WORD)) - 1)  # may pass the last row
             while outside:
-                row = first + first_bit(outside)
+                place = first_bit(outside)
                 outside &= outside - 1
+                row = first + place
                 x = values[row * strides[0] + column * strides[1]]
                 for word in range(len(far)):
                     start = (column * len(far) + word) * WORD
-                    within = (load(fences.low, start, WORD) <= x) & (load(fences.high, start, WORD) >= x)
-                    far[word, row] |= ~within
+                    if below >> place & 1:
+                        far[word, row] |= ~(load(fences.low, start, WORD) <= x)
+                    if above >> place & 1:
+                        far[word, row] |= ~(load(fences.high, start, WORD) >= x)

@@ -13,6 +13,7 @@ from .._jit.memory import aligned_empty
 from .._jit.threads import inlined, kernel
 
 TILE_ROWS = 1024  # enough to keep the vector units busy, and few enough to stay in the core's own cache
+BATCH_ROWS = 128  # of a tile, whose labels fit in the vector registers
 FAN_BITS = 3
 FAN = 2**FAN_BITS  # thresholds that one vector step compares
 
@@ -68,8 +69,8 @@ def rank(values: np.ndarray, strides: tuple[int, int], n_rows: int, ladder: Ladd
     """How many of its column's thresholds each value reaches; shape (n_tiles, n_columns, rows of a tile)."""
     counts, rungs = ladder
     row_step, column_step = strides
-    # Columns lie an odd number of cache lines apart, so that they do not evict each other.
-    width = ((min(n_rows, TILE_ROWS) + 31) // 32 | 1) * 32
+    # Whole batches and one more cache line, so that columns do not evict each other.
+    width = -(-min(n_rows, TILE_ROWS) // BATCH_ROWS) * BATCH_ROWS + 32
     shape = (n_rows + TILE_ROWS - 1) // TILE_ROWS, len(counts), width
     ranks = aligned_empty(shape[0] * shape[1] * width, dtype).reshape(shape)
     group = TILE_ROWS  # rows whose values stay in the cache while all their columns are read

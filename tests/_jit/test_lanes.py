@@ -11,12 +11,10 @@ SCRIPT = """
 import numpy as np
 from rififi_lib import RIFIFI
 from rififi_lib.distances.nearest import Search
-from rififi_lib.distances.scaling import uncapped
 
 X = np.random.default_rng(0).standard_cauchy((700, 5))
-units = uncapped(np.zeros(5), np.ones(5))
-print(Search(X[:300], units).find(X, 32).mean.tolist())
-print(Search(X, units, squared=True).find(X, 32).rows.tolist())
+print(Search(X[:300]).find(X, 32).differences.tolist())
+print(Search(X, squared=True).find(X, 32).rows.tolist())
 print(RIFIFI(random_state=0).fit(X).anomaly_score(X).tolist())
 """
 
