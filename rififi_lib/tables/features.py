@@ -30,6 +30,7 @@ class Feature(NamedTuple):
     remark: str = ""  # what the user should know about how it was read
     unit: str | None = None  # written with the numbers; None if they did not come as text
     odd: float = np.nan  # stands in for a cell that does not fit the column, far from those that do
+    last_year: int = 0  # that a year of two digits can mean; with 0, it means the nearest
 
     def value(self, x: float) -> Any:
         """A feature value in the user's terms. A gap, an odd cell and an unseen category are None."""

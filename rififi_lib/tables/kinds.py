@@ -10,6 +10,7 @@ import pandas as pd
 from .._jit.threads import map_blocks
 from .categories import count_categories, find_labels, read_codes, with_categories
 from .cells import DTYPE_KINDS, SAMPLE_ROWS, Cells, split_cells
+from .centuries import find_last_year, in_century
 from .conventions import EVIDENCE, Hints, clear_winner, count_evidence, settle
 from .features import NOUNS, Feature
 from .frames import holds_numbers
@@ -126,6 +127,9 @@ def _learn(draft: Draft, shown: dict[str, str], hints: Hints) -> Column:
     if draft.feature.kind == "category":
         return _learn_categories(draft.feature, draft.given)
     column = _read(draft, shown, hints)
+    if draft.feature.kind == "datetime" and draft.cells.has_text:
+        feature = column.feature._replace(last_year=find_last_year(draft.cells.text, column.values))
+        column = _in_its_century(column._replace(feature=feature), draft.cells)
     if not len(column.odd_rows):
         return column
     example = str(draft.given[column.odd_rows[0]])[:40]
@@ -168,7 +172,13 @@ def _read_known(draft: Draft, shown: dict[str, str], hints: Hints) -> Column:
     column = _read(draft, shown, hints)
     if len(column.odd_rows):
         _refuse_another_column(column, draft, hints)
-    return column
+    return _in_its_century(column, draft.cells)
+
+
+def _in_its_century(column: Column, cells: Cells) -> Column:
+    if not column.feature.last_year:
+        return column
+    return column._replace(values=in_century(cells.text, column.values, column.feature.last_year))
 
 
 def _refuse_another_column(column: Column, draft: Draft, hints: Hints) -> None:

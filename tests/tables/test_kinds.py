@@ -102,6 +102,22 @@ def test_dates_that_show_where_their_year_is(spelling, start, step):
     assert read(days.strftime(spelling)) == read(days)
 
 
+@pytest.mark.parametrize(("first", "last"), [("1930", "2005"), ("1955", "1970"), ("2030", "2057")])
+def test_years_of_two_digits_keep_a_column_together(first, last, tmp_path):
+    days = pd.date_range(first, last, periods=N).normalize()
+    X = PLAIN.assign(x=days.strftime("%d %b %y 01:00 +0100"))
+    save(RIFIFI(random_state=0).fit(X), tmp_path / "model")
+    model = load(tmp_path / "model")
+    assert model.anomaly_score(X).tolist() == scores(PLAIN.assign(x=days))
+    assert model.anomaly_score(X[:1]).equals(model.anomaly_score(X)[:1])
+
+
+def test_a_mistyped_year_moves_no_other_and_a_full_year_stays():
+    found = read(["13 Mar 24", "14 Mar 24", "15 Mar 24", "15 Mar 73", "16 Mar 1850", None])
+    days = pd.to_datetime(["2024-03-13", "2024-03-14", "2024-03-15", "2073-03-15", "1850-03-16", None])
+    np.testing.assert_array_equal(found, read(days))
+
+
 def test_a_code_that_lost_its_zeros_is_still_known():
     model = RIFIFI().fit(pd.DataFrame({"x": ["007", "012", "100"] * 9}))
     assert model.encoding_.read(pd.DataFrame({"x": [12, 100, 8]}), "").column(0).tolist() == [1, 2, 3]
