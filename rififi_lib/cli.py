@@ -133,7 +133,7 @@ def main(arguments: list[str] | None = None) -> None:
     args = _parser().parse_args(arguments)
     try:
         args.run(args)
-    except (ValueError, OSError, yaml.YAMLError) as error:
+    except (ValueError, OSError, MemoryError, yaml.YAMLError) as error:
         sys.exit(f"rififi: {' '.join(str(error).split())}")
     except KeyboardInterrupt:
         sys.exit("rififi: interrupted")

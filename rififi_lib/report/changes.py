@@ -11,11 +11,10 @@ import pandas as pd
 from ..tables.cells import some_rows
 from ..tables.encoding import RARE_GAPS, TypedTable
 from ..tables.features import Feature
-from .models import Models
+from .models import SAMPLE_ROWS, Models
 from .wording import as_text, counted, percent
 
 FEWEST_ROWS = 20  # in fewer, wrong values cannot be told from a change
-SAMPLE_ROWS = 2000
 MOST = 0.5  # of the rows
 FLOOD = 0.2  # of the rows, all blamed on one column
 NEW_CATEGORIES = 0.05  # of the rows
@@ -80,7 +79,7 @@ def allow_for(changes: Collection[Change], models: Models, X: TypedTable) -> tup
     detector.encoding_ = encoding
     checker = copy.copy(models.checker)
     if checker and any(change.kind == LATER for change in changes):
-        # Dates that were strays in the fitted table may have come round by now.
+        # To a model of format 3, a date that was a stray still is one, even once its day has come.
         for model in (detector, checker):
             model.calendar_ = model.calendar_._replace(strays=[])
     gaps = np.full(len(X.rows), np.nan)

@@ -70,7 +70,8 @@ def read_file(
             file = _read_text(path, header, encoding, separator)
     except DAMAGE as error:
         raise ValueError(f"{path.name} cannot be read as a table: {str(error)[:300]}") from error
-    file.cells.columns = unique_names(list(map(str, file.cells.columns)))
+    names = [str(name) or f"column {number}" for number, name in enumerate(file.cells.columns, 1)]
+    file.cells.columns = unique_names(names)
     return file._replace(hints=file.hints._replace(decimal=decimal, first=first))
 
 

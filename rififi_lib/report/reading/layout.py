@@ -184,4 +184,4 @@ def _name_columns(body: Grid, names: list[str], width: int) -> pd.DataFrame:
             kept.append(j)
     cells = body.cells.iloc[:, kept].reset_index(drop=True)
     cells = cells.infer_objects().mask(cells == "")
-    return cells.set_axis([names[j] or f"column {number}" for number, j in enumerate(kept, 1)], axis=1)
+    return cells.set_axis([names[j] for j in kept], axis=1)

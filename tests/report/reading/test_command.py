@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -110,6 +111,13 @@ def test_a_file_that_cannot_be_read_gets_its_cause_and_no_report(content, option
     with pytest.raises(SystemExit, match=message):
         results(tmp_path / "table.csv", *options)
     assert not (tmp_path / "table_out").exists()
+
+
+def test_a_file_beyond_the_memory_gets_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100))
+    CLEAN.to_csv(tmp_path / "table.csv", index=False)
+    with pytest.raises(SystemExit, match="Read it with Dask"):
+        results(tmp_path / "table.csv")
 
 
 def test_the_options_of_reading_belong_to_the_model(tmp_path):

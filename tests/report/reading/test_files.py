@@ -176,6 +176,10 @@ def test_each_row_knows_its_line(written, workbook):
     assert read_file(written('{"a": 1}\n\n{"a": 2}\n')).lines.tolist() == [1, 3]
 
 
+def test_a_column_without_a_name_gets_one_in_any_format(written):
+    assert values_of(written('[{"a": 1, "": 2}]')) == {"a": [1], "column 2": [2]}
+
+
 def test_a_stated_encoding_is_strict(written):
     with pytest.raises(ValueError, match="--encoding utf-8"):
         read_file(written(CSV.encode() + b"\xe9"), encoding="utf-8")
