@@ -55,7 +55,8 @@ class Explainer(NamedTuple):
 
         cluster = self._best_cluster(values, self.clusters[closest], anomalous)
         is_category = references.units.is_category
-        deviations = np.maximum(self.profiles.deviations(values, cluster), differences * is_category)
+        has_no_spread = is_category | references.units.is_constant
+        deviations = np.maximum(self.profiles.deviations(values, cluster), differences * has_no_spread)
         low = self.profiles.low[cluster]
         high = self.profiles.high[cluster]
         rare = rarity >= RARE

@@ -9,11 +9,16 @@ from .._jit.lanes import greater, lesser
 from .._jit.memory import plain
 from .._jit.threads import inlined, kernel
 from ..distances.nearest import Search
-from ..distances.scaling import Units, robust_units
+from ..distances.scaling import Units, quantiles, robust_units
 from ..tables.features import Feature
 
 KNEE = 4.0  # in spreads; far beyond it, a value counts only by its fourth root
-LARGEST_POINT = np.float32(1e18)  # its square fits in float32
+TIED_SKEW = 3.0  # where a quartile equals the median; that of an exponential tail
+N_PAST_THE_TAIL = 5  # of the sample's values on either side may be faults
+LONGEST_TAIL = 64
+LARGEST_POINT = np.float32(1e18)  # times LONGEST_TAIL over KNEE, its square still fits in float32
+FAR_CHANGE = 16  # the point of a new value in a constant column, as if it lay a thousand spreads out
+ROUNDING = 1e-6  # of a value that has passed through float32
 CATEGORY_STEP = 64  # between the points of two categories, which is more than any cost
 LEAST_COST = 0.1  # of a category that tells something; chance alone gives less
 N_PRICING_ROWS = 512
@@ -23,14 +28,29 @@ N_PRICING_NEIGHBOURS = 4
 def learn_units(sample: np.ndarray, features: list[Feature], ranges: np.ndarray) -> Units:
     """Each number's centre and spread, and as the cap of each category, the cost of differing in it."""
     is_category = np.array([feature.kind == "category" for feature in features])
-    centre, spread, cap = robust_units(sample, ranges=ranges)
-    cap[is_category] = 1
-    units = Units(centre, spread, cap)
+    units = robust_units(sample, ranges=ranges)
+    units.cap[is_category] = 1
+    units = units._replace(tails=_tails(sample, units), is_constant=(ranges == 0) & ~is_category)
     if is_category.any():
         points = as_points(sample[:N_PRICING_ROWS], units)
         search = Search(points, units.cap)
-        cap[is_category] = [_cost(points, j, search) for j in np.flatnonzero(is_category).tolist()]
+        units.cap[is_category] = [_cost(points, j, search) for j in np.flatnonzero(is_category).tolist()]
     return units
+
+
+def _tails(sample: np.ndarray, units: Units) -> np.ndarray:
+    """How many times sooner each column is drawn in, below and above its centre.
+
+    A long tail that belongs to a column shows in its quartiles already. Faults leave those as they are.
+    """
+    share = min(N_PAST_THE_TAIL / len(sample), 0.25)
+    deviations = np.abs(units.measure(quantiles(sample, 0.25, 0.75, share, 1 - share)))
+    quartiles, ends = np.split(deviations, 2)
+    opposite = quartiles[::-1]
+    with np.errstate(all="ignore"):
+        skew = np.where(opposite > 0, (quartiles / opposite) ** 2, TIED_SKEW)
+    # A skewed column that ends short of the knee, such as a share or a grade, outranks nothing.
+    return np.minimum(skew, (np.nan_to_num(ends) / KNEE) ** 4).clip(1, LONGEST_TAIL)
 
 
 def _cost(points: np.ndarray, column: int, search: Search) -> float:
@@ -54,29 +74,50 @@ def as_points(values: np.ndarray, units: Units) -> np.ndarray:
     if values.shape[1:] != units.centre.shape:  # the kernel checks no bounds
         raise ValueError(f"The rows must have {len(units.centre)} columns; got shape {values.shape}.")
     points = np.empty(values.shape, np.float32)
-    _fill_points(plain(values), units.centre, units.spread, np.float32(KNEE), points)
+    tails = np.full((2, len(units.centre)), units.tails, np.float32)
+    _fill_points(plain(values), units.centre, units.spread, tails, np.float32(KNEE), points)
+    if (constant := np.flatnonzero(units.is_constant)).size and points[:, constant].any():
+        points[:, constant] = _changes(values[:, constant], units.centre[constant])
     if units.is_category.any():
         points[:, units.is_category] = values[:, units.is_category] * CATEGORY_STEP
     return points
 
 
+def _changes(values: np.ndarray, constants: np.ndarray) -> np.ndarray:
+    """With no spread to measure it by, any change is far, but for rounding and a count that moves on."""
+    change = values - constants
+    is_slight = np.isclose(values, constants, rtol=ROUNDING, atol=0) | (np.abs(change) == 1)
+    return np.sign(change) * np.where(is_slight, 1, FAR_CHANGE)
+
+
 @kernel
 def _fill_points(
-    values: np.ndarray, centre: np.ndarray, spread: np.ndarray, knee: np.float32, points: np.ndarray
+    values: np.ndarray,
+    centre: np.ndarray,
+    spread: np.ndarray,
+    tails: np.ndarray,
+    knee: np.float32,
+    points: np.ndarray,
 ) -> None:
+    own_tails = np.empty_like(points)
     for row in range(len(points)):
         for column in range(len(centre)):
-            points[row, column] = (values[row, column] - centre[column]) / spread[column]
+            z = (values[row, column] - centre[column]) / spread[column]
+            below = tails[0, column]
+            above = tails[1, column]
+            points[row, column] = z
+            own_tails[row, column] = above if z > 0 else below
     flat = points.reshape(-1)
+    flat_tails = own_tails.reshape(-1)
     for place in range(len(flat)):  # one long loop, which the compiler turns into vector steps
-        flat[place] = _drawn_in(flat[place], knee)
+        flat[place] = _drawn_in(flat[place], flat_tails[place], knee)
 
 
 @inlined
-def _drawn_in(z: np.float32, knee: np.float32) -> np.float32:
-    """z / (1 + (z / knee)²)^(3/8), by square roots, which are quick and the same on every machine."""
+def _drawn_in(z: np.float32, tail: np.float32, knee: np.float32) -> np.float32:
+    """z / (1 + (z tail / knee)²)^(3/8), by square roots, which are quick and the same on every machine."""
     held = lesser(LARGEST_POINT, greater(-LARGEST_POINT, z))  # in this order, a gap stays a gap
-    ratio = held * (np.float32(1) / knee)
+    ratio = held * tail * (np.float32(1) / knee)
     root = np.sqrt(np.sqrt(np.float32(1) + ratio * ratio))
     return held / (root * np.sqrt(root))
 

@@ -13,6 +13,9 @@ class Units(NamedTuple):
     centre: np.ndarray
     spread: np.ndarray
     cap: np.ndarray  # float32; the most that two values differ, which is all that differing categories do
+    # Only `ContextualDetector` learns these two. A single value holds for all columns.
+    tails: np.ndarray | float = 1.0  # (2, n_columns) how long the tails below and above the centre are
+    is_constant: np.ndarray | bool = False  # in the whole table, so that the column has no spread of its own
 
     @property
     def is_category(self) -> np.ndarray:

@@ -33,12 +33,16 @@ def plot_row(
 ) -> Axes:
     """The columns most to blame from the top down, each scaled so that its usual range has the same width."""
     shown = np.argsort(-row.weights, kind="stable")[:MOST_COLUMNS]
-    ax, heights = axes_or_new(ax, 7.5, 1.5 + 0.32 * len(shown)), np.arange(len(shown))
+    ax = axes_or_new(ax, 7.5, 1.5 + 0.32 * len(shown))
+    heights = np.arange(len(shown))
     context = "similar rows" if row.by_neighbours else f"group {row.cluster}"
     ax.barh(heights, 1, 0.55, color=BLUE, alpha=0.25, lw=0, label=f"usual range of {context}")
-    names, ranges, places = [], [], np.empty(len(shown))
+    names = []
+    ranges = []
+    places = np.empty(len(shown))
     for height, j in enumerate(shown):
-        feature, values = features[j], (float(row.values[j]), float(row.low[j]), float(row.high[j]))
+        feature = features[j]
+        values = float(row.values[j]), float(row.low[j]), float(row.high[j])
         value, *ends = as_text(feature, *values)
         if feature.kind == "category":
             value = "missing" if np.isnan(values[0]) else f"'{cell(j)}'"
@@ -47,7 +51,8 @@ def plot_row(
             ("commonest: " if feature.kind == "category" else "") + _short(" to ".join(dict.fromkeys(ends)))
         )
         places[height] = _place(feature, row.blamed[j], *values)
-    drawn, blamed = np.clip(places, -FARTHEST, 1 + FARTHEST), row.blamed[shown]
+    drawn = np.clip(places, -FARTHEST, 1 + FARTHEST)
+    blamed = row.blamed[shown]
     for height, (place, at, is_blamed) in enumerate(zip(places, drawn, blamed, strict=True)):
         colour = ANOMALY if is_blamed else BLACK
         ax.plot(at, height, ">" if place > at else "<" if place < at else "o", color=colour)

@@ -8,6 +8,7 @@ from ..context.detector import ContextualDetector
 from ..context.distance import References
 from ..context.group_profiles import Profiles
 from ..context.rarity import Rarity
+from ..context.units import LONGEST_TAIL
 from ..distances.scaling import Units
 from ..tables.calendar import Calendar
 from ..tables.unknown_codes import UnknownCodes
@@ -60,6 +61,10 @@ def _check_references(references: References, n_features: int) -> None:
     expect(references, "usual", np.float64, (n_features,))
     expect(units, "centre spread", np.float64, (n_features,))
     expect(units, "cap", np.float32, (n_features,))
+    require(np.shape(units.tails) in ((), (2, n_features)), "tails")
+    require(np.shape(units.is_constant) in ((), (n_features,)), "constant columns")
     # The search for neighbours needs distances that are neither negative nor NaN.
     require(np.isfinite([*references.rows, units.centre, units.spread]), "references")
-    require((units.spread > 0) & (units.cap >= 0), "units")
+    require(
+        (units.spread > 0) & (units.cap >= 0) & (units.tails >= 1) & (units.tails <= LONGEST_TAIL), "units"
+    )

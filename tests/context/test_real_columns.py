@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from rififi_lib import ContextualDetector
+from rififi_lib.study.benchmarks.ledger import clean_ledger
 from rififi_lib.tables.encoding import ColumnWarning
 
 N_ROWS = 2000
@@ -56,6 +57,8 @@ def shop_sales(rng):
 COLUMNS = {
     "log-normal amounts": lambda rng: np.append(np.full(5, 0.01), rng.lognormal(4, 1.2, N_ROWS - 5)),
     "rainfall": lambda rng: rng.exponential(5, N_ROWS) * (rng.random(N_ROWS) < 0.1),
+    "debts": lambda rng: -rng.lognormal(4, 2, N_ROWS),
+    "showers": lambda rng: rng.gamma(0.6, 8, N_ROWS) * (rng.random(N_ROWS) < 0.35),
     "correlated triples": triples,
     "a ratio of 1": lambda rng: np.concatenate([np.full(5, 10), rng.normal(1, 0.1, 5), np.ones(N_ROWS - 10)]),
     "shops": shop_sales,
@@ -70,10 +73,40 @@ def test_few_other_rows_are_flagged(name, rng):
     assert (fit(table).labels_.drop(FAULTS) == -1).mean() <= 0.03
 
 
-@pytest.mark.parametrize("name", ["postal codes", "one-hot"])
+@pytest.mark.parametrize(
+    "name", ["log-normal amounts", "debts", "rainfall", "showers", "postal codes", "one-hot"]
+)
 def test_faults_beside_an_awkward_column_lead(name, rng):
     table = plain(rng, fault=8).join(pd.DataFrame(COLUMNS[name](rng)).add_prefix("x "))
     assert_faults_lead(fit(table), table)
+
+
+@pytest.mark.parametrize("sigma", [1, 2])
+def test_a_skewed_column_alone_gets_few_flags_but_a_value_past_its_tail_leads(sigma, rng):
+    amounts = rng.lognormal(0, sigma, (N_ROWS, 1))
+    assert (fit(amounts).labels_ == -1).mean() < 0.015
+    amounts[FAULTS] = 10 * amounts.max()
+    table = pd.DataFrame(amounts)
+    assert_faults_lead(fit(table), table)
+
+
+def test_a_clean_ledger_gets_few_flags():
+    assert np.mean([fit(clean_ledger(seed=seed)).labels_ == -1 for seed in range(3)]) < 0.01
+
+
+@pytest.mark.parametrize(("usual", "changed"), [(230, 0), (0, 0.3), (0.05, 0.051)])
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e12])
+def test_a_change_in_a_constant_column_is_flagged_and_blamed_in_any_unit(usual, changed, unit, rng):
+    table = plain(rng, fault=8).assign(x=usual * unit)
+    model = fit(table)
+    new = table[:50].assign(x=changed * unit)
+    assert model.explain(new).summary["reason"].str.contains("x is").all()
+    assert (model.predict(table[5:].astype(np.float32)) == -1).mean() < 0.1
+
+
+def test_a_constant_count_may_move_on_by_one(rng):
+    model = fit(plain(rng).assign(year=2024))
+    assert (model.predict(plain(rng).assign(year=2025)) == -1).mean() < 0.05
 
 
 def test_a_ratio_that_is_nearly_always_1(rng):

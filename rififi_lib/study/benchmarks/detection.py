@@ -32,7 +32,8 @@ def rows_of(dataset: str, seed: int) -> Dataset:
     if dataset in PLANTED:
         X, y, clusters, blamed = planted_local(*PLANTED[dataset], seed)
         return Dataset(X, y, (clusters,), (blamed,))
-    data, rng = load(dataset, seed), np.random.default_rng(seed)
+    data = load(dataset, seed)
+    rng = np.random.default_rng(seed)
     while len(data.X) > MOST_ROWS:
         if data.y[drawn := rng.choice(len(data.X), MOST_ROWS, replace=False)].any():
             return Dataset(data.X[drawn], data.y[drawn])
@@ -171,8 +172,10 @@ def explanation_precision(dataset: str, method: str, seed: int) -> Results:
 def planted_repair(dataset: str, seed: int) -> Results:
     """Move each blamed value to the nearer end of its stated range, and look at the row again."""
     data = rows_of(dataset, seed)
-    model, planted = ContextualDetector(random_state=seed).fit(data.X), data.X[data.y == 1]
-    why, repaired = model.explain(planted), planted.copy()
+    model = ContextualDetector(random_state=seed).fit(data.X)
+    planted = data.X[data.y == 1]
+    why = model.explain(planted)
+    repaired = planted.copy()
     blamed = why.ranges
     cells = blamed.index, why.weights.columns.get_indexer(blamed["column"])
     repaired[cells] = blamed["value"].clip(blamed["low"].to_numpy(), blamed["high"].to_numpy())
@@ -202,7 +205,8 @@ def context_stability(dataset: str) -> Results:
     pairs = []
     for a, b in combinations(explained, 2):
         flags = np.array([why.summary["kind"] != "regular" for why in (a, b)])
-        both, either = flags.all(axis=0), flags.any(axis=0)
+        both = flags.all(axis=0)
+        either = flags.any(axis=0)
         same_column = (a.weights.idxmax(axis=1) == b.weights.idxmax(axis=1))[both]
         pairs.append(
             {

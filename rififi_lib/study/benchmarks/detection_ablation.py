@@ -15,7 +15,8 @@ from ..experiments import experiment
 from ..results import Results
 from . import real_tables
 from .detection import PLANTED, flag_quality, overlap, ranking_quality, rows_of
-from .planted import far_clump, planted_local, planted_mixed
+from .ledger import clean_ledger
+from .planted import beside_long_tails, far_clump, planted_local, planted_mixed
 
 
 def _only_the_sum(differences: np.ndarray) -> np.ndarray:
@@ -26,6 +27,7 @@ def _only_the_sum(differences: np.ndarray) -> np.ndarray:
 VARIANTS: dict[str, list[tuple[Any, str, Any]]] = {
     "complete": [],
     "no drawing in": [(units, "KNEE", 1e9)],
+    "one knee for all columns": [(units, "LONGEST_TAIL", 1)],
     "no category costs": [(units, "_cost", lambda *_: 1.0)],
     "no largest difference": [(distance, "total", _only_the_sum), (references, "total", _only_the_sum)],
     "random references": [(references, "_nearby_order", lambda points: np.arange(len(points)))],
@@ -44,6 +46,7 @@ GENERATED = {
     "clump 2": lambda seed: far_clump(2, 0.05, seed),
     "clump 20": lambda seed: far_clump(20, 0.05, seed),
     "20 groups": lambda seed: planted_local(20, 20, seed=seed),
+    "long tails": beside_long_tails,
     "wrong category": lambda seed: planted_mixed("wrong category", seed),
     "rare category": lambda seed: planted_mixed("rare category", seed),
 }
@@ -72,7 +75,7 @@ def context_ablation(dataset: str, variant: str, seed: int) -> Results:
 
 @experiment(
     "31",
-    table=[*real_tables.NAMES, "gaussian"],
+    table=real_tables.NAMES,
     method=list(VARIANTS),
     quick=lambda cell: False,
     needs=dict.fromkeys(VARIANTS, "rdatasets"),
@@ -80,22 +83,33 @@ def context_ablation(dataset: str, variant: str, seed: int) -> Results:
 )
 def unspoiled_flags(table: str, method: str) -> Results:
     """The share of a table without planted errors that is flagged, and how far two seeds agree on which."""
-    X: Any = np.random.default_rng(0).normal(size=(2000, 2))
-    if table != "gaussian":
-        X = np.exp(X) if table == "log-normal" else real_tables.prepare(real_tables.load(table))
+    X: Any = np.random.default_rng(0).lognormal(size=(2000, 2))  # the probe, which needs no download
+    if table != "log-normal":
+        X = real_tables.prepare(real_tables.load(table))
     flags = [scores_of(method, X, seed) > 1 for seed in range(2)]
     return {"flagged": np.mean(flags), "shared": overlap(*flags)}
 
 
-def summarise(runs: pd.DataFrame, flag_runs: pd.DataFrame) -> pd.DataFrame:
+@experiment("31", variant=list(VARIANTS), quick=lambda cell: False)
+def clean_flags(variant: str) -> Results:
+    """The share of a clean ledger that is flagged, and that of small Gaussian tables with over 1% flags."""
+    rng = np.random.default_rng(0)
+    small = [rng.normal(size=shape) for shape in [(50, 2), (50, 3), (300, 2), (300, 3)] * 15]
+    return {
+        "ledger": np.mean([scores_of(variant, clean_ledger(seed=seed), seed) > 1 for seed in range(3)]),
+        "small": np.mean([np.mean(scores_of(variant, X, 0) > 1) > 0.01 for X in small]),
+    }
+
+
+def summarise(runs: pd.DataFrame, flag_runs: pd.DataFrame, clean_runs: pd.DataFrame) -> pd.DataFrame:
     """A row for each variant, and a column for each thing that a rule is there for."""
 
     def mean(measure: str, datasets: Any) -> pd.Series:
         return runs[runs["dataset"].isin(datasets)].groupby("variant")[measure].mean()
 
     labelled = suite("detection")
-    is_clean = flag_runs["table"] == "gaussian"
-    real = flag_runs[~is_clean].groupby("method")
+    clean = clean_runs.set_index("variant")
+    real = flag_runs.groupby("method")
     columns = {
         ("ADBench", "AUC"): mean("auc", labelled),
         ("ADBench", "AP"): mean("ap", labelled),
@@ -104,10 +118,12 @@ def summarise(runs: pd.DataFrame, flag_runs: pd.DataFrame) -> pd.DataFrame:
         ("AP", "tight and loose"): mean("ap", ["local_anomalies"]),
         ("AP", "clump"): mean("ap", ["clump 2", "clump 20"]),
         ("AP", "20 groups"): mean("ap", ["20 groups"]),
+        ("AP", "long tails"): mean("ap", ["long tails"]),
         ("AP", "categories"): mean("ap", ["wrong category", "rare category"]),
         ("found", "D1-D4"): mean("recall", STAND_INS),
         ("found", "hbk"): mean("recall", ["hbk"]),
-        ("flagged", "Gaussian"): flag_runs[is_clean].groupby("method")["flagged"].mean(),
+        ("over 1%", "small tables"): clean["small"],
+        ("flagged", "ledger"): clean["ledger"],
         ("flagged", "real, mean"): real["flagged"].mean(),
         ("flagged", "real, worst"): real["flagged"].max(),
         ("flagged", "by both seeds"): real["shared"].mean(),

@@ -63,7 +63,8 @@ def planted_local(n_columns: int, n_clusters: int, noise: str = "gaussian", seed
         count = min(rng.integers(1, 3), distant.sum(axis=1).max())
         donor = rng.choice(np.flatnonzero(distant.sum(axis=1) >= count))
         columns = rng.choice(np.flatnonzero(distant[donor]), count, replace=False)
-        X[row, columns], blamed[row, columns] = regular[donor, columns], True
+        X[row, columns] = regular[donor, columns]
+        blamed[row, columns] = True
     return Planted(X, blamed.any(axis=1).astype(int), clusters, blamed)
 
 
@@ -103,6 +104,18 @@ def far_clump(n_columns: int, share: float, seed: int = 0) -> Planted:
     return Planted(
         X, in_clump.astype(int), np.zeros(N_ROWS, int), in_clump[:, None].repeat(n_columns, axis=1)
     )
+
+
+def beside_long_tails(seed: int = 0) -> Planted:
+    """Five values lie 8 out in one of three Gaussian columns, beside valid amounts and valid rainfall."""
+    rng = np.random.default_rng(seed)
+    amounts = rng.lognormal(4, 1.2, N_ROWS)
+    rainfall = rng.exponential(5, N_ROWS) * (rng.random(N_ROWS) < 0.1)
+    X = np.column_stack([rng.normal(size=(N_ROWS, 3)), amounts, rainfall])
+    blamed = np.zeros(X.shape, dtype=bool)
+    blamed[:5, 0] = True
+    X[blamed] = 8 * rng.choice([-1, 1], 5)
+    return Planted(X, blamed.any(axis=1).astype(int), np.zeros(N_ROWS, int), blamed)
 
 
 def blanked(X: np.ndarray, share: float, seed: int) -> np.ndarray:

@@ -6,12 +6,18 @@ Notebook 30 prints these functions, and the tests hold the fast code to them.
 import numpy as np
 
 
+def upper_tail(z: np.ndarray) -> np.ndarray:
+    lower, upper, end = np.quantile(z, [0.25, 0.75, 1 - 5 / len(z)], axis=0, method="nearest")
+    return np.minimum((upper / lower) ** 2, (end / 4) ** 4).clip(1, 64)
+
+
 def as_points(X: np.ndarray) -> np.ndarray:
     deviations = X - np.median(X, axis=0)
     sd = np.quantile(np.abs(deviations), 0.9, axis=0, method="nearest") / 1.645
     step = [np.median(np.abs(column[column != 0])) for column in deviations.T]
     z = deviations / np.maximum(sd, step)
-    return z / (1 + (z / 4) ** 2) ** (3 / 8)
+    tail = np.where(z > 0, upper_tail(z), upper_tail(-z))
+    return z / (1 + (z * tail / 4) ** 2) ** (3 / 8)
 
 
 def compare(points: np.ndarray, references: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
