@@ -28,7 +28,9 @@ class Hierarchy(NamedTuple):
 
     def starts(self) -> np.ndarray:
         """Where each group begins, if the points are listed so that every group is one stretch."""
-        return _list_downward(self.children, self.sizes)
+        starts = np.zeros_like(self.sizes)
+        _list_downward(self.children, self.sizes, starts)
+        return starts
 
     def joining_merges(self, ends: np.ndarray) -> np.ndarray:
         """For pairs of different points, of shape (2, n_pairs), the merge that brought them together."""
@@ -63,13 +65,11 @@ def _common_groups(parents: np.ndarray, firsts: np.ndarray, seconds: np.ndarray)
 
 
 @kernel
-def _list_downward(children: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    starts = np.zeros_like(sizes)
+def _list_downward(children: np.ndarray, sizes: np.ndarray, starts: np.ndarray) -> None:
     for merge in range(len(children) - 1, -1, -1):
         a, b = children[merge, 0], children[merge, 1]
         starts[a] = starts[len(children) + 1 + merge]
         starts[b] = starts[a] + sizes[a]
-    return starts
 
 
 @kernel

@@ -67,7 +67,8 @@ def seconds(operation: str, workload: str, way: str) -> float:
 
 def _is_timed(cell: Cell) -> bool:
     operation = OPERATIONS[cell["operation"]]
-    workload, way = cell["workload"], cell["method"]
+    workload = cell["workload"]
+    way = cell["method"]
     if workload not in operation.tables or way not in ["ours", *operation.variants, *operation.peers]:
         return False
     if way == "Dask":
