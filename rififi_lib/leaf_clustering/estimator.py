@@ -15,7 +15,7 @@ from .design import DESIGN, Design
 from .links import link
 from .merging import merge
 from .placing import Clusters, Placer, placing_trees
-from .points import column_scales, to_points
+from .points import column_scales, to_points, without_repeats
 
 SAMPLE_ROWS = 4096
 MOST_CLUSTERS = 1000
@@ -26,7 +26,7 @@ class LeafClustering(ClusterMixin, TableEstimator):
 
     In a sample of the table, each row is linked to its neighbours, the more strongly the more often a RIFIFI
     forest leaves the two in one leaf. Groups merge along the strongest links, and stay apart where a
-    narrow neck or a valley lies between them. Every row then joins the cluster of the sampled row nearest to
+    narrow neck or a valley lies between them. Every row then joins the cluster of a sampled row near
     it, so time and memory grow in line with the rows. The columns' units do not matter.
 
     Parameters
@@ -63,8 +63,7 @@ class LeafClustering(ClusterMixin, TableEstimator):
         return self._per_row(self._assign, X, "cluster")
 
     def _check_parameters(self) -> None:
-        if self.n_clusters is not None:
-            check_integer("n_clusters", self.n_clusters, 1, MOST_CLUSTERS)
+        check_n_clusters(self.n_clusters)
 
     def _fit(self, rows: Rows) -> None:
         rng = np.random.default_rng(draw_seed(self.random_state))
@@ -80,13 +79,19 @@ class LeafClustering(ClusterMixin, TableEstimator):
         return Placer(self.clusters_)
 
     def _assign(self, rows: Rows) -> np.ndarray:
-        labels, placer = np.empty(len(rows), np.int64), self._placer
+        labels = np.empty(len(rows), np.int64)
+        placer = self._placer
 
         def assign(start: int, stop: int) -> None:
             labels[start:stop] = placer.assign(rows.checked(start, stop))
 
         rows.map(assign, self.n_jobs)
         return labels
+
+
+def check_n_clusters(n_clusters: int | None) -> None:
+    if n_clusters is not None:
+        check_integer("n_clusters", n_clusters, 1, MOST_CLUSTERS)
 
 
 def find_clusters(
@@ -96,11 +101,12 @@ def find_clusters(
     n_jobs: int | None = None,
     design: Design = DESIGN,
 ) -> Clusters:
-    """Cluster a finite float64 `sample` of shape (n_rows, n_columns). Of a long one, some rows are drawn."""
+    """Cluster a finite `sample` of shape (n_rows, n_columns). Of a long one, some rows are drawn."""
+    check_n_clusters(n_clusters)
     sample = sample[rng.permutation(len(sample))[:SAMPLE_ROWS]]
     if (sample == sample[0]).all():
         sample = sample[[0, 0]]  # a row needs a neighbour, and more copies would only slow the merging
-    sample = np.ascontiguousarray(sample)
+    sample = without_repeats(np.ascontiguousarray(sample, np.float64), 2 * design.smallest)
 
     centre, scale = column_scales(sample)
     points = to_points(sample, centre, scale, rng)

@@ -1,4 +1,4 @@
-"""Step 5 of `LeafClustering`: give any row the cluster of the sampled row nearest to it."""
+"""Step 5 of `LeafClustering`: give any row the cluster of a sampled row near it."""
 
 from functools import cached_property
 from typing import NamedTuple

@@ -3,6 +3,22 @@
 import numpy as np
 
 FARTHEST = 1e6  # in ranges; squares must fit in float32
+FINE = 0.75  # values of a column for each distinct row, from which rounding cannot have made the copies
+
+
+def without_repeats(sample: np.ndarray, fewest: int) -> np.ndarray:
+    """Each row once, if most are repeated, as a customer is on each order. Copies would pass for a cluster.
+
+    Copies stay where they show density: among under `fewest` distinct rows, and in a grid of rounded values.
+    """
+    as_bytes = sample.view((np.void, sample[0].nbytes))
+    _, first, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+    if len(first) < fewest or np.median(counts) < 2:
+        return sample
+    distinct = sample[np.sort(first)]
+    n_values = np.array([len(np.unique(column)) for column in distinct.T])
+    is_grid = n_values.max() < FINE * len(distinct) or np.count_nonzero(n_values > 1) == 1
+    return sample if is_grid else distinct
 
 
 def column_scales(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

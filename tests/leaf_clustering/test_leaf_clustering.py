@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.datasets import make_circles
+from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score as ari
 
 from rififi_lib import RIFIFI, DecomposedDetector, LeafClustering
 from rififi_lib.leaf_clustering.estimator import SAMPLE_ROWS, find_clusters
+from rififi_lib.leaf_clustering.points import without_repeats
 from rififi_lib.study.benchmarks.clustering import CURVES, curve
 from rififi_lib.study.datasets import load
 
@@ -187,3 +188,23 @@ def test_partitions_for_the_decomposition():
 def test_more_columns_than_rows_do_not_make_clusters(k):
     X, _ = blobs(300, 1000, k)
     assert LeafClustering(random_state=0).fit(X).n_clusters_ == k
+
+
+@pytest.mark.parametrize(("n_distinct", "n_copies"), [(60, 50), (400, 10)])
+@pytest.mark.parametrize("n_clusters", [None, 3])
+def test_rows_that_repeat_are_not_clusters_of_their_own(n_distinct, n_copies, n_clusters):
+    X, y = make_blobs(n_distinct, centers=[[0, 0], [10, 10], [20, 0]], random_state=0)
+    labels = LeafClustering(n_clusters, random_state=0).fit_predict(X.repeat(n_copies, axis=0))
+    assert ari(y.repeat(n_copies), labels) == 1
+
+
+@pytest.mark.parametrize("n_columns", [1, 3])
+def test_copies_that_rounding_made_still_count_as_density(n_columns):
+    X = make_blobs(4000, n_columns, centers=10, center_box=(-30, 30), random_state=0)[0].round()
+    assert len(without_repeats(X, 20)) == len(X)
+
+
+@pytest.mark.parametrize("n_clusters", [0, -2, 1.5])
+def test_find_clusters_refuses_a_bad_number(n_clusters):
+    with pytest.raises(ValueError, match="n_clusters must be"):
+        find_clusters(np.eye(5), n_clusters, np.random.default_rng(0))
