@@ -7,6 +7,7 @@ import numpy as np
 from ..values.categories import Categories
 from ..values.checker import ValueChecker
 from ..values.forms import Forms
+from ..values.labels import Label
 from ..values.model import Model
 from ..values.regression import Relations
 from ..values.spreads import Spreads
@@ -15,7 +16,7 @@ from ..values.views import Views
 from .checks import expect, require
 from .context import check_calendar, check_unknown_codes
 
-CLASSES = (ValueChecker, Model, Views, Forms, Categories, Relations, Spreads, Tails)
+CLASSES = (ValueChecker, Model, Views, Forms, Categories, Relations, Spreads, Tails, Label)
 MIGRATIONS: dict[str, Any] = {}
 
 
@@ -23,6 +24,8 @@ def check(checker: ValueChecker, n_features: int) -> None:
     check_unknown_codes(checker.unknown_codes_, n_features)
     check_calendar(checker.calendar_, n_features)
     model = checker.model_
+    for label in model.labels:
+        require(label.place in range(n_features) and np.all(np.diff(label.values) > 0), "labels")
     columns = checker._reader.columns
     expect(model, "is_number", np.bool_, (len(columns),))
     require(model.is_number == [column.kind != "category" for column in columns], "kinds of column")
@@ -33,6 +36,7 @@ def check(checker: ValueChecker, n_features: int) -> None:
     n_numbers = int(model.is_number.sum())
     by_view = (3, n_numbers, 1)
     expect(model.views, "centre unit mean sd", np.float64, by_view)
+    expect(model.views, "by_size", np.int64, (len(model.views.by_size),), below=n_numbers)
     expect(model.relations, "means", np.float64, by_view)
     expect(model, "bounds", np.float64, (2, *by_view))
     expect(model, "handicaps", np.float64, by_view)

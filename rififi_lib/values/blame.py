@@ -46,10 +46,10 @@ def _blame_one(
     rows = np.arange(values.shape[1])
     alone = model.scores_alone(values)
     stand_ins = np.full(values.shape, np.nan)
-    is_likely = np.zeros(values.shape, bool)
-    stand_ins[~model.is_number], is_likely[~model.is_number] = model.likeliest_categories(values)
+    stand_ins[~model.is_number] = model.likeliest_categories(values)
+    stand_ins[stand_ins == values] = np.nan
     # A wrong category may show only in the numbers that follow from it. Its repair must then mend the row.
-    is_doubted = is_likely & (stand_ins != values) & ~np.isnan(values)
+    is_doubted = ~np.isnan(stand_ins + values)
     is_off = ~is_blamed & (verdict.scores > min(IN_RANGE, JUST_BELOW * cutoff))
     is_open = is_off | is_doubted & ~is_blamed
     # Wrong values may agree with each other, as three zeros do. Those that are odd alone go first.

@@ -20,6 +20,7 @@ from .blame import N_CANDIDATES, assign_blame
 from .categories import MOST_LEVELS
 from .evidence import Evidence
 from .findings import Finding, describe
+from .labels import learn_labels
 from .learning import learn_model
 from .reading import Reader, read_block
 from .tails import CERTAIN, DIGITS
@@ -104,8 +105,9 @@ class ValueChecker(Detector):
         self.unknown_codes_ = learn_unknown_codes(sample, features)
         self.unknown_codes_.warn(features)
         self.calendar_ = learn_calendar(rows, sample, self.encoding_, self.unknown_codes_)
-        reader = Reader(self.encoding_, self.unknown_codes_, self.calendar_)
-        self.model_ = learn_model(reader.values(sample), reader.columns, len(rows))
+        labels = learn_labels(self.unknown_codes_.hide(sample), features)
+        reader = Reader(self.encoding_, self.unknown_codes_, self.calendar_, labels)
+        self.model_ = learn_model(reader.values(sample), reader.columns, labels, len(rows))
         if self.contamination == "auto":
             self.offset_ = -float(np.log10(ROWS_PER_FALSE_ALARM * len(features)))
         else:
@@ -123,7 +125,7 @@ class ValueChecker(Detector):
 
     @property
     def _reader(self) -> Reader:
-        return Reader(self.encoding_, self.unknown_codes_, self.calendar_, self.model_)
+        return Reader(self.encoding_, self.unknown_codes_, self.calendar_, self.model_.labels, self.model_)
 
     def _block_size(self, n_copies: int = 1) -> int:
         by_features = BLOCK_VALUES // len(self.encoding_.features)

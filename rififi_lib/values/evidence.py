@@ -83,18 +83,17 @@ class Evidence:
         cases = np.arange(len(columns))
         swapped = np.flatnonzero(partners >= 0)
         context, shifts = self._sound_rows()
-        context[columns, cases] = self.values[columns, places]
-        context[partners[swapped], swapped] = self.values[columns[swapped], places[swapped]]
+        given = self.values[columns, places]
+        context[columns, cases] = np.where(self.model.is_number[columns], given, context[columns, cases])
+        context[partners[swapped], swapped] = given[swapped]
         expected, low, high, views = np.array(expect(self.model, context))[:, columns, cases]
         expected[swapped] = self.values[partners[swapped], places[swapped]]
         # A wide range ends where the column's values do.
         lowest = self.reader.encoding.low[self.reader.sources[columns]]
         highest = self.reader.encoding.high[self.reader.sources[columns]]
-        is_within = (self.kinds[columns] == "number") & (lowest < expected) & (expected < highest)
+        is_within = (self.kinds[columns] == "number") & (lowest <= expected) & (expected <= highest)
         low, high = np.where(is_within, np.clip([low, high], lowest, highest), [low, high])
-        numbers = np.array(
-            [context[columns, cases], expected, np.minimum(low, expected), np.maximum(high, expected)]
-        )
+        numbers = np.array([given, expected, np.minimum(low, expected), np.maximum(high, expected)])
 
         is_date = self.kinds[columns] == "datetime"
         numbers[0, is_date] = self.block[places[is_date], columns[is_date]]
@@ -105,7 +104,7 @@ class Evidence:
         )
         unit = np.select([step >= DAY - HOUR, step >= 60, step >= 1], [DAY, 60, 1], 1e-6)
         numbers[1:, is_time] = snap(numbers[1:].clip(-LONGEST, LONGEST), origin, unit)[:, is_time]
-        is_clock = (columns >= self.block.shape[1]) | np.isin(columns, self.reader.calendar.times)
+        is_clock = (columns >= self.block.shape[1]) & is_time | np.isin(columns, self.reader.calendar.times)
         numbers[:, is_clock] %= DAY
         return numbers, np.nan_to_num(views).astype(np.int64)
 
@@ -123,6 +122,9 @@ class Evidence:
     def _witnesses(self, views: np.ndarray) -> list[list[str]]:
         """For each case, the columns that its expectation rests on most."""
         is_absent = (self.scores > self.cutoff) | np.isnan(self.values)
+        is_absent[len(self.features) - len(self.model.labels) :] |= ~np.isnan(
+            self.values[[label.place for label in self.model.labels]]
+        )  # a rare label is a number
         covariances = np.linalg.inv(self.model.relations.pooled_precision)
         calmed = self.verdict.scores - self.scores
         found: dict[tuple[int, int, bytes], list[int]] = {}

@@ -7,6 +7,8 @@ import numpy as np
 from ..tables.rows import LARGEST_VALUE
 from .forms import snap
 from .model import Model
+from .tails import IN_RANGE
+from .views import LOGARITHMIC
 
 
 class Expectation(NamedTuple):
@@ -19,12 +21,18 @@ class Expectation(NamedTuple):
 
 
 def expect(model: Model, values: np.ndarray) -> Expectation:
-    """A range that holds 99 right values in 100: from the best of the views that the value fails in."""
+    """A range that holds 99 right values in 100: from the best of the views that the value fails in.
+
+    Blame has replaced a wrong category by the likeliest, which is expected if it does suit the row.
+    """
     verdict = model.judge(values)
     numbers = values[model.is_number]
     reach = verdict.widths * model.tails.reach
     ends = np.stack([model.views.restore(verdict.predictions + side * reach) for side in (0, -1, 1)])
     ends = ends.clip(-LARGEST_VALUE, LARGEST_VALUE)
+    at = LOGARITHMIC, model.views.by_size
+    is_negative = ((numbers < 0) & (model.forms.negative == 0))[model.views.by_size]  # a size has no sign
+    ends[:, *at] = np.where(is_negative, -ends[[0, 2, 1]][:, *at], ends[:, *at])
     for earlier, later in model.forms.orders:
         ends[:, :, later] = np.fmax(ends[:, :, later], numbers[earlier])
     _, low, high = ends
@@ -42,6 +50,5 @@ def expect(model: Model, values: np.ndarray) -> Expectation:
     ends = np.where(model.forms.negative > 0, np.maximum(ends, 0), ends)
     result = np.full((4, *values.shape), np.nan)
     result[:, model.is_number] = [*ends, view]
-    codes, is_likely = model.likeliest_categories(values)
-    result[0, ~model.is_number] = np.where(is_likely, codes, np.nan)
+    result[0, ~model.is_number] = np.where(verdict.scores < IN_RANGE, values, np.nan)[~model.is_number]
     return Expectation(*result)

@@ -65,11 +65,7 @@ def _describe_category(case: Case) -> tuple[list[Any], str, str]:
         return [name, None, None, None], "rare category", f"{start}, {how}."
     expected = feature.value(case.numbers[1])
     if expected in (None, name):
-        return (
-            [name, None, None, None],
-            "broken relation",
-            f"{start}, which does not go with {_witnesses(case) or 'its row'}.",
-        )
+        return _misfit(case, name, start)
     return [name, expected, None, None], "broken relation", f"{start}; {_source(case)}we expect {expected!r}."
 
 
@@ -82,12 +78,21 @@ def _describe_number(case: Case) -> tuple[list[Any], str, str]:
         given = feature.value(value)
         text = _format(case, value, ALL_DIGITS)
         cause, remark = _cause(case)
+        # A flag may be doubted and yet be the likelier of two, and a count may have to be 2.4.
+        if text == _format(case, ends[0], ALL_DIGITS) or (_holds(case, value) and not remark):
+            return _misfit(case, given, f"{feature.name} is {text}")
     else:
         given = case.cell
         text = repr(str(given))
         cause, remark = "unreadable", f"It is {feature.format(feature.odd)}."
     reason = f"{feature.name} is {text}; {_source(case)}we expect {_format_range(case)}. {remark}"
     return [given, *map(feature.value, ends)], cause, reason.rstrip()
+
+
+def _misfit(case: Case, value: Any, start: str) -> tuple[list[Any], str, str]:
+    """For a value that disagrees with its row, although its range holds it."""
+    reason = f"{start}, which does not go with {_witnesses(case) or 'its row'}."
+    return [value, None, None, None], "broken relation", reason
 
 
 def _cause(case: Case) -> tuple[str, str]:

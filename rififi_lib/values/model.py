@@ -6,6 +6,7 @@ import numpy as np
 
 from .categories import Categories, to_levels
 from .forms import Forms
+from .labels import Label
 from .regression import Relations, indicators
 from .spreads import Spreads
 from .tails import Tails
@@ -37,6 +38,7 @@ class Model(NamedTuple):
     group_tails: Tails  # of the values less their categories' effects
     tails: Tails  # of the misses
     handicaps: np.ndarray  # (3, n_numbers, 1) taken off the scores of views that predict a column less well
+    labels: tuple[Label, ...] = ()  # the last columns
 
     def judge(self, values: np.ndarray) -> Verdict:
         """Score values of shape (n_features, n_rows), in which a gap is NaN."""
@@ -65,8 +67,8 @@ class Model(NamedTuple):
         return scores
 
     def _judge_numbers(self, numbers: np.ndarray, levels: np.ndarray) -> Verdict:
-        gaps = np.isnan(numbers)
         seen = self.views.see(numbers)
+        gaps = np.isnan(seen)
         np.copyto(seen, 0, where=gaps)
         groups = indicators(levels, len(self.categories.together))
         strangers = np.flatnonzero((self.categories.together[0][levels] == 0).any(axis=0))
@@ -74,9 +76,11 @@ class Model(NamedTuple):
         misses, added = self.relations.misses(seen, remainders, gaps, strangers)
         predictions = (seen - misses).clip(*self.bounds)
         misses = seen - predictions
-        widths = self.spreads.factors(np.where(gaps, predictions[CENTRED], seen[CENTRED]), groups)
+        widths = self.spreads.factors(np.where(gaps[CENTRED], predictions[CENTRED], seen[CENTRED]), groups)
         if gaps.any() or len(strangers):
             widths *= self.tails.widening(added)
+            np.copyto(misses, 0, where=gaps)
+            np.copyto(remainders, 0, where=gaps)
         misses /= widths
         scores = self.tails.scores(np.abs(misses, out=misses), self.handicaps)
 
@@ -85,14 +89,13 @@ class Model(NamedTuple):
         remainders /= np.maximum(widths, 1)
         scores = np.maximum(scores, self.group_tails.scores(np.abs(remainders, out=remainders), AGREEMENT))
         scores += self.forms.bonuses(numbers)
-        return Verdict(scores * ~gaps, predictions, widths)
+        return Verdict(scores, predictions, widths)
 
-    def likeliest_categories(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each column of categories, the code that suits each row best, and if it outweighs the rest."""
-        codes = np.empty((len(self.rarities), values.shape[1]), np.int64)
-        is_likely = np.empty(codes.shape, bool)
+    def likeliest_categories(self, values: np.ndarray) -> np.ndarray:
+        """For each column of categories, the code that suits each row better than all the rest, or NaN."""
+        codes = np.empty((len(self.rarities), values.shape[1]))
         if not len(codes):
-            return codes, is_likely
+            return codes
         starts = self.categories.starts
         levels = to_levels(values[~self.is_number], starts)
         seen = self.views.see(values[self.is_number])
@@ -104,6 +107,6 @@ class Model(NamedTuple):
         for column, own in enumerate(levels[1:]):
             common = slice(starts[column], starts[column + 1] - 2)
             fits = likelihoods[:, common] + (remainders + effects[own]) @ pulls[common].T
-            codes[column] = fits.round(6).argmax(axis=1)
-            is_likely[column] = np.exp(fits - fits.max(axis=1, keepdims=True)).sum(axis=1) < 2
-        return codes, is_likely
+            is_likely = np.exp(fits - fits.max(axis=1, keepdims=True)).sum(axis=1) < 2
+            codes[column] = np.where(is_likely, fits.argmax(axis=1), np.nan)
+        return codes

@@ -44,7 +44,7 @@ class Relations(NamedTuple):
         """
         misses, added = _misses(self.precision, remainders, gaps)
         if len(strangers):
-            pooled = _misses(self.pooled_precision, seen[..., strangers] - self.means, gaps[:, strangers])
+            pooled = _misses(self.pooled_precision, seen[..., strangers] - self.means, gaps[..., strangers])
             lost = 1 / _diagonal(self.pooled_precision) - 1 / _diagonal(self.precision)
             misses[..., strangers] = pooled[0]
             added[..., strangers] = pooled[1] + np.maximum(lost, 0)
@@ -59,9 +59,8 @@ def _misses(precision: np.ndarray, remainders: np.ndarray, gaps: np.ndarray) -> 
     """A row of the precision, over its diagonal, turns the remainders into one column's miss."""
     misses = precision / _diagonal(precision) @ remainders
     added = np.zeros(misses.shape)
-    if gaps.any():
-        for view in range(3):
-            _forget_gaps(precision[view], np.ascontiguousarray(gaps), misses[view], added[view])
+    for view in np.flatnonzero(gaps.any(axis=(1, 2))):
+        _forget_gaps(precision[view], np.ascontiguousarray(gaps[view]), misses[view], added[view])
     return misses, added
 
 

@@ -10,7 +10,10 @@ IN_RANGE = 2.0  # the score at either end of a value's range
 CERTAIN = 6.0  # the score of a value that breaks a plain rule
 DIGITS = 4  # of a score; more would show the rounding of matrix products, which depends on the batch
 ROUNDING = 1e-3  # in standard deviations of the column; smaller misses are no news
-LONGEST_STEP = 10  # from 90% to 99%, in steps from 90% to 96%: errors must not stretch their own yardstick
+# Errors must not stretch their own yardstick, so the step from 90% to 99% is held to multiples of others.
+LONGEST_STEP = 10  # in steps from 90% to 96%
+LONGEST_LEAP = 15  # in steps from 80% to 90%, which even one error in twelve rows leaves alone
+SLACK = 0.05  # in standard deviations, beyond that: a modest miss in so many rows is a discount, and no slip
 FEW_ROWS = 3  # in a small table the 99% quantile is itself an error, so it is held to twice the next size
 SHORTEST_STEP = 0.4  # of the 99% quantile: bounded misses still leave room beyond their bound
 LIGHTEST = 0.15  # the shape of a generalised Pareto tail; 0 would be exponential
@@ -49,14 +52,18 @@ class Tails(NamedTuple):
         beyond /= self.shape
         beyond += within
         beyond -= handicaps
-        return beyond.max(axis=0)
+        return np.fmax.reduce(beyond, initial=0)
 
 
-def learn_tails(sizes: np.ndarray, least_step: np.ndarray, n_rows: int) -> Tails:
-    """Fit tails to sizes of shape (3, n_numbers, any), which come from `n_rows` rows. A gap is NaN."""
+def learn_tails(sizes: np.ndarray, least_step: np.ndarray, is_dominated: np.ndarray, n_rows: int) -> Tails:
+    """Fit tails to sizes of shape (3, n_numbers, any), which come from `n_rows` rows. A gap is NaN.
+
+    Where one value dominates a column, its small misses say nothing of its large ones.
+    """
     beyond_few = max(1 - FEW_ROWS / n_rows, 0.75)
-    usual, large, rare, safe = column_quantiles(sizes, 0.9, 0.96, 0.99, beyond_few) + ROUNDING
+    common, usual, large, rare, safe = column_quantiles(sizes, 0.8, 0.9, 0.96, 0.99, beyond_few) + ROUNDING
     rare = np.maximum(np.minimum(rare, 2 * safe), usual)
     step = np.minimum(rare - usual, LONGEST_STEP * (large - usual))
+    step = np.where(is_dominated, step, np.minimum(step, LONGEST_LEAP * (usual - common) + SLACK))
     step = np.maximum(step, np.maximum(SHORTEST_STEP * (usual + step), least_step))
     return Tails(usual, step, np.clip(np.log10(step / usual), LIGHTEST, HEAVIEST))

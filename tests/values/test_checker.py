@@ -132,6 +132,53 @@ def test_a_code_for_unknown_is_said_once_and_then_is_a_gap(column, code, share):
     )
 
 
+@pytest.mark.parametrize("name", ["numbered shops", "credit notes", "0 for unknown"])
+def test_labels_signs_and_zeros_hide_no_fault(name):
+    table = make_case(name)
+    found = ValueChecker().fit(table).suspects(table)
+    assert set(found["row"][:5]) == set(FAULTS)
+    assert (np.sign(found["value"][:5]) == np.sign(found["expected"][:5])).all()
+
+
+def test_a_numbered_shop_is_a_witness_and_a_new_number_is_judged_as_a_number(tmp_path):
+    table = make_case("numbered shops")
+    save(ValueChecker().fit(table), tmp_path / "checker")
+    checker = load(tmp_path / "checker")
+    assert checker.suspects(table)["reason"][:5].str.contains("from shop we expect").all()
+    assert (checker.predict(table.assign(shop=191)) == -1).mean() < 0.01
+    found = checker.suspects(table[:1].assign(shop=99_999))
+    assert found[["column", "value"]].to_numpy().tolist() == [["shop", 99_999]]
+
+
+def test_whole_prices_and_quantities_are_no_labels():
+    ledger = clean_ledger().assign(
+        price=lambda orders: orders.groupby("product")["price"].transform("max") // 1
+    )
+    assert ValueChecker().fit(ledger).model_.labels == ()
+
+
+@pytest.mark.parametrize("share", [0.05, 0.08])
+def test_a_slip_in_many_rows_is_found_but_a_discount_in_as_many_is_no_error(share):
+    is_changed = np.random.default_rng(0).random(len(LEDGER)) < share
+    clean = clean_ledger()
+    slipped = clean.assign(total=clean["total"] * np.where(is_changed, 10, 1))
+    assert ((ValueChecker().fit_predict(slipped) == -1) == is_changed).mean() > 0.998
+    list_price = clean.groupby("product")["price"].transform("max")
+    prices = clean[["product"]].assign(price=list_price * np.where(is_changed, 0.9, 1))
+    assert (ValueChecker().fit_predict(prices) == -1).mean() < 0.002
+
+
+def test_no_finding_expects_the_value_that_it_reports():
+    rng = np.random.default_rng(0)
+    count = rng.integers(1, 4, 2000)
+    price = rng.lognormal(3, 1, 2000)
+    total = count * price * np.where(np.arange(2000) < 30, 1.1, 1)
+    table = pd.DataFrame({"count": count, "price": price, "total": total})
+    found = ValueChecker().fit(table).suspects(table)
+    assert found["reason"].str.contains("does not go with").any()
+    assert not (found["value"] == found["expected"]).any()
+
+
 def test_faults_among_mostly_equal_rows():
     rng = np.random.default_rng(0)
     X = np.where(rng.random((2000, 1)) < 0.9, 5, rng.normal(5, 1, (2000, 3)))

@@ -10,7 +10,19 @@ import numpy as np
 import pandas as pd
 
 from ...tables import unknown_codes
-from ...values import blame, categories, forms, learning, model, regression, spelling, spreads, tails, views
+from ...values import (
+    blame,
+    categories,
+    forms,
+    labels,
+    learning,
+    model,
+    regression,
+    spelling,
+    spreads,
+    tails,
+    views,
+)
 from ..experiments import experiment
 from ..results import Results
 from . import real_tables
@@ -49,10 +61,14 @@ WITHOUT: dict[str, list[Change]] = {
     "the centred view": [_without_view(views.CENTRED)],
     "categories' effects": [(regression, "GROUP_RIDGE", 1e12)],
     "the second fit": [(learning, "DROPPED", learning.DROPPED[:1])],
+    "dropping more rows where many miss": [(learning, "IRREGULAR", np.inf)],
+    "numbers as labels": [(labels, "DISORDER", np.inf)],
+    "logarithms of sizes": [(views, "FEW_VALUES", np.inf)],
     "leaving gaps out": [(regression, "_forget_gaps", lambda *arguments: None)],
     "a width for each row": [_then(spreads.Spreads, "factors", np.ones_like)],
     "a shape for each tail": [(tails, "LIGHTEST", 0.3), (tails, "HEAVIEST", 0.3)],
     "the longest step": [(tails, "LONGEST_STEP", 1e9)],
+    "the longest leap": [(tails, "LONGEST_LEAP", 1e9)],
     "care in small tables": [(tails, "FEW_ROWS", 0)],
     "the shortest step": [(tails, "SHORTEST_STEP", 0.01)],
     "room for sparse columns": [_then(learning, "_least_step", np.zeros_like)],
@@ -90,6 +106,13 @@ def _in_grams(seed: int) -> Problem:
     return weights, _errors_in(range(100))
 
 
+def _many_slips(seed: int) -> Problem:
+    ledger = clean_ledger(seed=seed)
+    slipped = range(0, len(ledger), 14)
+    ledger.loc[slipped, "total"] *= 10
+    return ledger, _errors_in(slipped)
+
+
 def _case(name: str, seed: int) -> Problem:
     return make_case(name, seed), _errors_in(FAULTS)
 
@@ -103,6 +126,7 @@ def _forty_rows(seed: int) -> Problem:
 GENERATED: dict[str, Callable[[int], Problem]] = {
     "ledger": _ledger,
     "2% in grams": _in_grams,
+    "7% slipped": _many_slips,
     "forty rows": _forty_rows,
     **{name: partial(_case, name) for name in CASES},
 }

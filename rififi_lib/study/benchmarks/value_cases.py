@@ -55,6 +55,29 @@ def _one_shop_of_90(rng: Generator) -> Columns:
     return {"shop": [f"shop {number}" for number in shop], "sales": sales}
 
 
+def _numbered_shops(rng: Generator) -> Columns:
+    columns = _one_shop_of_90(rng)
+    return columns | {"shop": pd.factorize(pd.Series(columns["shop"]), sort=True)[0] + 101}
+
+
+def _credit_notes(rng: Generator) -> Columns:
+    signs = _with_faults(rng.choice([-1, 0, 1], N_ROWS, p=[0.05, 0.03, 0.92]), [1, 1, 1, -1, -1])
+    quantity = signs * np.ceil(rng.lognormal(1.5, 0.9, N_ROWS))
+    price = rng.lognormal(3, 1, N_ROWS).round(2)
+    return {
+        "quantity": quantity,
+        "price": price,
+        "total": quantity * price * _with_faults(np.ones(N_ROWS), 1.2),
+    }
+
+
+def _zero_for_unknown(rng: Generator) -> Columns:
+    height = rng.normal(170, 10, N_ROWS).round()
+    weight = (height - 100) * rng.lognormal(0, 0.05, N_ROWS)
+    factors = _with_faults(1.0 * (rng.random(N_ROWS) > 0.15), 0.6)
+    return {"height": height, "weight": (weight * factors).round(1)}
+
+
 def _one_huge_shop(rng: Generator) -> Columns:
     shop = _with_faults(rng.integers(200, size=N_ROWS), np.arange(1, 6))
     sales = np.append(1e6, rng.lognormal(7, 0.5, 199))[shop] * rng.lognormal(0, 0.05, N_ROWS)
@@ -134,6 +157,9 @@ CASES: dict[str, Callable[[Generator], Columns]] = {
     "correlated triples": _correlated_triples,
     "constant ratio": _constant_ratio,
     "one shop of 90": _one_shop_of_90,
+    "numbered shops": _numbered_shops,
+    "credit notes": _credit_notes,
+    "0 for unknown": _zero_for_unknown,
     "one huge shop": _one_huge_shop,
     "postal codes": _postal_codes,
     "one-hot columns": _one_hot_columns,

@@ -66,9 +66,10 @@ class Tail(NamedTuple):
 
 
 def fit_tail(sizes: np.ndarray, n_rows: int | None = None) -> Tail:
-    usual, large, rare, safe = quantile(sizes, [0.9, 0.96, 0.99, 1 - 3 / (n_rows or len(sizes))]) + 1e-3
+    shares = [0.8, 0.9, 0.96, 0.99, 1 - 3 / (n_rows or len(sizes))]
+    common, usual, large, rare, safe = quantile(sizes, shares) + 1e-3
     rare = min(rare, 2 * safe)
-    step = min(rare - usual, 10 * (large - usual))
+    step = min(rare - usual, 10 * (large - usual), 15 * (usual - common) + 0.05)
     return Tail(usual, max(step, 0.4 * (usual + step)))
 
 
@@ -91,10 +92,14 @@ def widths(sizes: np.ndarray, others: np.ndarray, groups: np.ndarray) -> np.ndar
     return np.exp(predict(logarithms - logarithms.mean(), hints, groups, np.full(len(sizes), True), ridge))
 
 
-def most_regular(scores: np.ndarray, share: float) -> np.ndarray:
-    """Which rows make up that share, by their worst score. Scores have shape (3, n_rows, n_columns)."""
+def most_regular(scores: np.ndarray, least: float, most: float) -> np.ndarray:
+    """Which rows to fit, from scores of shape (3, n_rows, n_columns).
+
+    Those that score as only one right row in 30 does are left out, but at `least` and at `most` such shares.
+    """
     worst = scores.max(axis=(0, 2))
-    return worst <= np.quantile(worst, share, method="lower")
+    ends = np.quantile(worst, [1 - most, 1 - least], method="lower")
+    return worst <= np.clip(np.log10(30 * scores.shape[2]), *ends)
 
 
 def value_scores(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -103,8 +108,8 @@ def value_scores(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
     scores = np.apply_along_axis(
         lambda v: surprise(np.abs(v), fit_tail(np.abs(quantile(v, RUNGS)), len(X))), 1, seen
     )
-    for share in (0.995, 0.975):
-        kept = most_regular(scores, share)
+    for least, most in ((0.005, 0.005), (0.025, 0.15)):
+        kept = most_regular(scores, least, most)
         sizes = np.abs([misses(view, groups, kept) for view in seen])
         scores = np.apply_along_axis(among_its_own, 1, sizes)
 

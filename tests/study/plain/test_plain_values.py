@@ -28,7 +28,7 @@ def test_a_row_with_gaps_is_judged_by_a_model_without_those_columns():
     values = rng.normal(size=(6, 50))
     gaps = rng.random(values.shape) < 0.4
     precision = np.linalg.inv(covariance)
-    misses, added = _misses(np.stack([precision] * 3), np.stack([values] * 3), gaps)
+    misses, added = _misses(np.stack([precision] * 3), np.stack([values] * 3), np.stack([gaps] * 3))
     for column, row in np.ndindex(values.shape):
         others = np.flatnonzero(~gaps[:, row] & (np.arange(6) != column))
         weights = np.linalg.solve(covariance[np.ix_(others, others)], covariance[others, column])
