@@ -38,7 +38,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     defused = pa.table([_defused(column) for _, column in table.items()], names)
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-        pyarrow.csv.write_csv(defused.combine_chunks(), file)  # pyarrow 23 repeats rows after an empty chunk
+        pyarrow.csv.write_csv(defused, file)
 
 
 def _defused(column: pd.Series) -> pd.Series:
