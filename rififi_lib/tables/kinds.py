@@ -9,17 +9,20 @@ import pandas as pd
 
 from .._jit.threads import map_blocks
 from .categories import count_categories, find_labels, read_codes, with_categories
-from .cells import DTYPE_KINDS, SAMPLE_ROWS, Cells, split_cells
+from .cells import DTYPE_KINDS, SAMPLE_ROWS, Cells, some_rows, split_cells
 from .centuries import find_last_year, in_century
 from .conventions import EVIDENCE, Hints, clear_winner, count_evidence, settle
 from .features import NOUNS, Feature
 from .frames import holds_numbers
 from .identifiers import FEW, why_not_categories
 from .quantities import SIGNS, common_unit, is_same_unit
-from .text import matches
+from .text import as_text, is_gap, matches
 from .times import zone_of
 
 THREAD_CELLS = 2**15  # fewer are not worth handing to another thread
+COULD_BE_A_VALUE = r"(?is).*\pN.*|true|false"
+MIXED = 0.2  # with a smaller share of values among its words, a column is plain text
+ENOUGH_WORDS = 100  # to judge that share by
 NOWHERE = np.empty(0, np.int64)
 
 
@@ -70,7 +73,7 @@ def _map(work: Callable[[int], Any], columns: Sequence[Any], n_jobs: int | None)
 def _draft_new(name: str, column: Any) -> Draft:
     if holds_numbers(column):
         return Draft(Feature(name, "boolean" if column.dtype.kind == "b" else "number"), column)
-    if isinstance(column, pd.Categorical):
+    if isinstance(column, pd.Categorical) or _holds_words(column):
         return Draft(Feature(name, "category"), column)
     cells = split_cells(column)
     if column.dtype.kind in "Mm":
@@ -78,6 +81,15 @@ def _draft_new(name: str, column: Any) -> Draft:
         return _draft(Feature(name, DTYPE_KINDS[column.dtype.kind], zone=zone), column, cells)
     feature = _find_kind(name, cells.sample())
     return Draft(feature, column) if feature.kind == "category" else _draft(feature, column, cells)
+
+
+def _holds_words(column: Any) -> bool:
+    """Whether a sample is plainly of no other kind. Trying each kind would take most of a fit's time."""
+    if column.dtype.kind != "O":
+        return False
+    text = as_text(column[some_rows(len(column))])
+    n_present = np.sum(~is_gap(text))
+    return n_present >= ENOUGH_WORDS and matches(text, COULD_BE_A_VALUE).sum() < MIXED * n_present
 
 
 def _draft_known(feature: Feature, column: Any) -> Draft:
@@ -109,7 +121,7 @@ def _find_kind(name: str, sample: Cells) -> Feature:
     # With few different values and many words, as in 1, 2, 3 and "more", the numbers are labels too.
     if fits.mean() >= 0.9 or (fits.mean() > 0.5 and len(np.unique(readings[kind][fits])) > 10):
         return Feature(name, kind, unit=unit if kind == "number" and sample.has_text else None)
-    is_mixed = fits.mean() > 0.2 and not unit  # 1Fam and 2Story are labels
+    is_mixed = fits.mean() > MIXED and not unit  # 1Fam and 2Story are labels
     remark = f"it mixes {kind}s with other values, and is read as categories" if is_mixed else ""
     return Feature(name, "category", remark=remark)
 

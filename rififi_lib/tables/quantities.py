@@ -115,5 +115,7 @@ def is_same_unit(written: str, unit: str) -> bool:
 def common_unit(sample: pa.Array, least_share: float = UNIT_SHARE) -> str:
     """The commonest unit of these cells, if over `least_share` of them have it, or else ""."""
     worded = sample.filter(~matches(sample, r"[-+\d.,]*")).drop_null()
-    units = Counter(filter(None, map(unit_of, worded.to_pylist())))
+    cells = worded.to_pylist()
+    written = {cell: unit_of(cell) for cell in set(cells)}
+    units = Counter(filter(None, map(written.get, cells)))
     return next((unit for unit, count in units.most_common(1) if count > least_share * len(sample)), "")

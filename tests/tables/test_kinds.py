@@ -12,6 +12,7 @@ from dateutil import tz
 
 from rififi_lib import RIFIFI, ContextualDetector, DecomposedDetector, load, save
 from rififi_lib.tables import kinds
+from rififi_lib.tables.cells import some_rows
 from rififi_lib.tables.conventions import Hints
 from rififi_lib.tables.encoding import ColumnWarning, type_table
 
@@ -116,6 +117,15 @@ def test_a_mistyped_year_moves_no_other_and_a_full_year_stays():
     found = read(["13 Mar 24", "14 Mar 24", "15 Mar 24", "15 Mar 73", "16 Mar 1850", None])
     days = pd.to_datetime(["2024-03-13", "2024-03-14", "2024-03-15", "2073-03-15", "1850-03-16", None])
     np.testing.assert_array_equal(found, read(days))
+
+
+@pytest.mark.parametrize("dtype", ["str", object])
+def test_a_few_words_among_many_gaps_do_not_hide_the_numbers(dtype):
+    cells = np.full(100_000, "n/a", object)
+    sampled = some_rows(len(cells))
+    cells[np.setdiff1d(np.arange(300), sampled)] = "2.5"
+    cells[sampled[:3]] = "lost"
+    assert type_table(pd.DataFrame({"x": cells}, dtype=dtype)).encoding.features[0].kind == "number"
 
 
 def test_a_code_that_lost_its_zeros_is_still_known():
