@@ -77,8 +77,8 @@ class Experiment:
         """As `run`, but recomputing no stored row that still holds."""
         return self._table(self.cells(**changes), lambda cell: False)
 
-    def store(self, journals: Path, n_processes: int = 1) -> None:
-        """Compute the whole grid and replace its stored results, resuming from a journal in `journals`."""
+    def store(self, journals: Path, n_processes: int = 1) -> Path:
+        """Compute the grid and replace its stored results. Resumes from its journal, which is returned."""
         journal = results.Journal(journals / f"{self.name}.jsonl")
         cells = {self.key(cell): cell for cell in self.cells()}
         probed = self.compute_probes()  # first, so that a faulty probe does not waste the run
@@ -92,6 +92,7 @@ class Experiment:
                 journal.add(key, rows)
                 bar.update()
         results.write(self.name, list(self.grid), {key: journal.rows[key] for key in cells}, probed)
+        return journal.path
 
     def key(self, cell: Cell) -> Key:
         """A cell's settings, and digests of its data and detector, so that a change to any of them shows."""

@@ -39,8 +39,7 @@ def reproduce(
         raise ValueError(
             "--out would overwrite the source notebooks: choose another folder, or use --refresh."
         )
-    if full:
-        _store_results({path.stem[:2] for path in paths}, out / ".resume")
+    journals = _store_results({path.stem[:2] for path in paths}, out / ".resume") if full else []
     (out / "notebooks").mkdir(parents=True, exist_ok=True)
     for_kernels = {OUTPUT_VARIABLE: str(out)} | ({RECOMPUTE_VARIABLE: "1"} if recompute else {})
     for path in paths:
@@ -56,17 +55,17 @@ def reproduce(
     if refresh and not names:
         write_headlines(ROOT / "README.md")
     build_site(out)
+    for journal in journals:  # only now, so that a failed notebook does not cost the experiments
+        journal.unlink()
     return out / page_of(paths[0])
 
 
-def _store_results(numbers: set[str], resume: Path) -> None:
+def _store_results(numbers: set[str], resume: Path) -> list[Path]:
+    """Recompute and store these notebooks' experiments, and return the journals from which they resume."""
     experiments = [each for each in all_experiments() if each.notebook in numbers]
     packages = {each.optional_package(cell) for each in experiments for cell in each.cells()}
     if missing := sorted(package for package in OPTIONAL_PACKAGES & packages if not find_spec(package)):
         raise ValueError(f"This full run needs the packages {missing}: see requirements-peers.txt.")
     fetch_all()
     journals = resume / code_fingerprint()
-    for each in experiments:
-        each.store(journals, n_processes=-1)
-    for each in experiments:  # so that the next full run starts afresh
-        (journals / f"{each.name}.jsonl").unlink()
+    return [each.store(journals, n_processes=-1) for each in experiments]

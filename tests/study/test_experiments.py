@@ -1,8 +1,10 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
+from joblib import parallel_config
 
-from rififi_lib.study import datasets, results
+from rififi_lib.study import datasets, reproduce, results
 from rififi_lib.study.baselines import DETECTORS, Method
 from rififi_lib.study.experiments import experiment
 from rififi_lib.study.page import provenance
@@ -76,6 +78,25 @@ def test_an_interrupted_full_run_stores_nothing_and_then_resumes(toy, calls, tmp
         ("cover", 1),
     ]
     assert len(toy.stored()) == 8
+
+
+def test_a_full_run_whose_notebook_fails_resumes_and_the_next_starts_afresh(
+    toy, calls, tmp_path, monkeypatch
+):
+    def full_run():
+        calls.clear()
+        reproduce.reproduce(["11"], tmp_path / "out", {}, full=True, refresh=False, recompute=False)
+        return [call for call in calls if "probe" not in call[0]]
+
+    monkeypatch.setattr(reproduce, "all_experiments", lambda: [toy])
+    monkeypatch.setattr(reproduce, "fetch_all", Mock())
+    monkeypatch.setattr(reproduce, "build_site", Mock())
+    monkeypatch.setattr(reproduce.notebooks, "execute", Mock(side_effect=[RuntimeError, None, None]))
+    with parallel_config("sequential"):
+        with pytest.raises(RuntimeError):
+            full_run()
+        assert full_run() == []
+        assert len(full_run()) == 4
 
 
 def test_a_change_of_code_changes_where_a_full_run_resumes(tmp_path, monkeypatch):
