@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from threadpoolctl import ThreadpoolController
 
+from ._jit.blas import single_threaded_blas
 from ._jit.threads import map_blocks, n_threads
 from .base import Detector, check_integer, check_number, draw_seed
 from .detectors.fitted import FittedDetector, check_detector, fits_at_once, seeded_copy
@@ -146,7 +147,7 @@ class DecomposedDetector(Detector):
         threads = n_threads(self.n_jobs) if X.size > VALUES_WORTH_THREADS else 1
 
         def fit() -> None:
-            with _openmp().limit(limits=threads):
+            with single_threaded_blas(), _openmp().limit(limits=threads):
                 self.partitioner_.fit(X)
 
         on_new_thread(fit)
