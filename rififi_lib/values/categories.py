@@ -25,7 +25,9 @@ class Categories(NamedTuple):
     def scores(self, levels: np.ndarray) -> np.ndarray:
         """How much rarer than by chance each value's rarest pairing is; shape (n_columns, n_rows)."""
         ratios = np.ones((len(levels) - 1, levels.shape[1]))
-        _rarest_pairs(self.together, levels[1:], self.starts[1:] - 1, ratios)
+        shares = self.together[0] / self.together[0, 0]
+        shares[self.starts[1:] - 1] = 0  # a gap goes with anything
+        _rarest_pairs(self.together, levels[1:].view(np.uint64), shares, ratios)
         return PAIR_WEIGHT * np.log10(ratios)
 
     def affinities(self, levels: np.ndarray) -> np.ndarray:
@@ -58,18 +60,16 @@ def count_together(levels: np.ndarray, n_levels: int) -> np.ndarray:
 
 
 @kernel
-def _rarest_pairs(together: np.ndarray, levels: np.ndarray, gaps: np.ndarray, ratios: np.ndarray) -> None:
+def _rarest_pairs(together: np.ndarray, levels: np.ndarray, shares: np.ndarray, ratios: np.ndarray) -> None:
     """The rows that chance would give a pair over those that have it. A row does not vouch for itself."""
-    counts = together[0]
+    n_rows = together[0, 0]
     for one in range(len(levels)):
         for other in range(one):
             for row in range(levels.shape[1]):
                 first, second = levels[one, row], levels[other, row]
-                by_chance = counts[first] * counts[second] / counts[0] + 1
-                found = max(together[first, second], 1)
-                if by_chance > found and first != gaps[one] and second != gaps[other]:
-                    ratios[one, row] = max(ratios[one, row], by_chance / found)
-                    ratios[other, row] = max(ratios[other, row], by_chance / found)
+                ratio = (shares[first] * shares[second] * n_rows + 1) / max(together[first, second], 1.0)
+                ratios[one, row] = max(ratios[one, row], ratio)
+                ratios[other, row] = max(ratios[other, row], ratio)
 
 
 def number_levels(features: list[Feature]) -> np.ndarray:

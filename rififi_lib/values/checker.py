@@ -87,8 +87,7 @@ class ValueChecker(Detector):
         to `high`. A category has no such range.
         """
         self._check_fitted()
-        table = self._suspects_by_partition(X) if is_dask(X) else self._suspects(self._read(X))
-        return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+        return self._suspects_by_partition(X) if is_dask(X) else self._suspects(self._read(X))
 
     def _check_parameters(self) -> None:
         check_contamination(self.contamination)
@@ -183,7 +182,8 @@ class ValueChecker(Detector):
 
         if len(flagged):
             parts = map_blocks(examine, len(flagged), self._block_size(N_CANDIDATES), self.n_jobs)
-            table = pd.DataFrame(chain.from_iterable(parts), columns=Finding._fields)
+            findings = sorted(chain.from_iterable(parts), key=lambda finding: -finding.score)
+            table = pd.DataFrame(findings, columns=Finding._fields)
         else:
             table = pd.DataFrame(columns=Finding._fields).astype({"row": np.int64, "score": float})
         if rows.index is not None:
@@ -209,4 +209,4 @@ class ValueChecker(Detector):
                 for table, start in zip(tables, starts, strict=False)
                 if table is not None
             ]
-        return pd.concat(tables)
+        return pd.concat(tables).sort_values("score", ascending=False, kind="stable", ignore_index=True)

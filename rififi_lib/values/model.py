@@ -74,9 +74,9 @@ class Model(NamedTuple):
         strangers = np.flatnonzero((self.categories.together[0][levels] == 0).any(axis=0))
         remainders = self.relations.remainders(seen, groups)
         misses, added = self.relations.misses(seen, remainders, gaps, strangers)
-        predictions = (seen - misses).clip(*self.bounds)
-        misses = seen - predictions
+        predictions = np.subtract(seen, misses, out=misses).clip(*self.bounds, out=misses)
         widths = self.spreads.factors(np.where(gaps[CENTRED], predictions[CENTRED], seen[CENTRED]), groups)
+        misses = np.subtract(seen, predictions, out=seen)
         if gaps.any() or len(strangers):
             widths *= self.tails.widening(added)
             np.copyto(misses, 0, where=gaps)
@@ -86,8 +86,10 @@ class Model(NamedTuple):
 
         # A total that was worked out from a wrong price agrees with it, so numbers alone clear no value.
         remainders[..., strangers] = 0
-        remainders /= np.maximum(widths, 1)
-        scores = np.maximum(scores, self.group_tails.scores(np.abs(remainders, out=remainders), AGREEMENT))
+        sizes = np.abs(remainders, out=remainders)
+        far = np.flatnonzero((sizes > self.group_tails.reach + self.group_tails.step).any(axis=(0, 1)))
+        sizes = sizes.take(far, axis=2) / np.maximum(widths.take(far, axis=2), 1)
+        scores[:, far] = np.maximum(scores[:, far], self.group_tails.scores(sizes, AGREEMENT))
         scores += self.forms.bonuses(numbers)
         return Verdict(scores, predictions, widths)
 

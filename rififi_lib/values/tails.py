@@ -42,16 +42,15 @@ class Tails(NamedTuple):
 
     def scores(self, sizes: np.ndarray, handicaps: np.ndarray | float = 0) -> np.ndarray:
         """Minus log10 of the share of misses that are at least as large, in the view where it is least."""
+        scale = self.step / (10**self.shape - 1)
         beyond = np.maximum(sizes, self.usual)
+        beyond += scale - self.usual
+        np.log(beyond, out=beyond)
+        beyond *= 1 / (self.shape * np.log(10))
         within = np.minimum(sizes, self.usual)
-        within /= self.usual
-        beyond -= self.usual
-        beyond *= (10**self.shape - 1) / self.step
-        beyond += 1
-        np.log10(beyond, out=beyond)
-        beyond /= self.shape
+        within *= 1 / self.usual
         beyond += within
-        beyond -= handicaps
+        beyond -= handicaps + np.log10(scale) / self.shape
         return np.fmax.reduce(beyond, initial=0)
 
 
