@@ -100,17 +100,11 @@ def _ledger(seed: int) -> Problem:
     return ledger, errors[errors["kind"] != "repeated row"]
 
 
-def _in_grams(seed: int) -> Problem:
-    weights = clean_ledger(seed=seed)[["product", "quantity", "weight"]]
-    weights.loc[:99, "weight"] *= 1000
-    return weights, _errors_in(range(100))
-
-
-def _many_slips(seed: int) -> Problem:
+def _many_totals(factor: float, one_in: int, seed: int) -> Problem:
     ledger = clean_ledger(seed=seed)
-    slipped = range(0, len(ledger), 14)
-    ledger.loc[slipped, "total"] *= 10
-    return ledger, _errors_in(slipped)
+    wrong = range(0, len(ledger), one_in)
+    ledger.loc[wrong, "total"] *= factor
+    return ledger, _errors_in(wrong)
 
 
 def _case(name: str, seed: int) -> Problem:
@@ -125,8 +119,8 @@ def _forty_rows(seed: int) -> Problem:
 
 GENERATED: dict[str, Callable[[int], Problem]] = {
     "ledger": _ledger,
-    "2% in grams": _in_grams,
-    "7% slipped": _many_slips,
+    "2% overcharged": partial(_many_totals, 1.2, 50),
+    "7% slipped": partial(_many_totals, 10, 14),
     "forty rows": _forty_rows,
     **{name: partial(_case, name) for name in CASES},
 }
