@@ -13,7 +13,7 @@ GAP = 1.5  # a gap spans this factor of distance, and holds at most a tenth as m
 def learn_cutoff(distances: np.ndarray, steps: np.ndarray, share_rare: float) -> float:
     """The distance beyond which a row is in the far end of the tail, or stands clear of the other rows.
 
-    `steps` holds the smallest difference in each column that tells rows apart. `share_rare` of the rows are
+    `steps` holds the smallest step in each column that tells rows apart. `share_rare` of the rows are
     flagged in any case, and leave less room for the tail.
     """
     room = max(MOST_IN_TAIL - share_rare, MOST_IN_TAIL / 3)

@@ -140,10 +140,10 @@ class ContextualDetector(Detector):
         units = learn_units(sample, view.features, (self.encoding_.high - self.encoding_.low)[view.sources])
         filled = fill_gaps(sample, units)
         telling = telling_columns(filled, units)
-        self.references_ = choose_references(filled, units, telling, self.n_jobs)
+        steps = smallest_steps(filled[:FEWEST_SAMPLED], units)[telling]
+        self.references_ = choose_references(filled, units, telling, steps.min(), self.n_jobs)
 
         distances, rarities, closest = self._scorer.measure(rows, self.n_jobs)
-        steps = smallest_steps(filled[:FEWEST_SAMPLED], units)[telling]
         self.distance_cutoff_ = learn_cutoff(distances, steps, float(np.mean(rarities > 0)))
         scores = score(distances, rarities, self.distance_cutoff_)
         self.offset_ = -1.0 if self.contamination == "auto" else -cutoff_for_share(scores, self.contamination)

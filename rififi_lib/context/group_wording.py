@@ -21,26 +21,26 @@ def describe_groups(
     for cluster, (low, high) in enumerate(zip(profiles.low, profiles.high, strict=True)):
         is_own = clusters == cluster
         # A trait is a range that holds most of the cluster's values. A category's is the commonest one.
-        _, own, _ = _shares(sample[is_own], low, high)
-        below, within, above = _shares(sample[~is_own], low, high)
-        contrast = own - within
+        is_within = (sample >= low) & (sample <= high)
+        own = _shares(is_within[is_own])
+        contrast = own - _shares(is_within[~is_own])
         strongest = np.argsort(-contrast, kind="stable")[:MOST_TRAITS]
         shown = strongest[contrast[strongest] >= np.clip(contrast.max(), 0.01, LEAST_CONTRAST)]
-        traits = [_trait(features[j], low[j], high[j], own[j], below[j], above[j]) for j in shown]
+        traits = [_trait(features[j], low[j], high[j], own[j], sample[~is_own, j]) for j in shown]
         descriptions.append(", ".join(traits))
     return descriptions
 
 
-def _shares(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """For each column, the shares of the rows below, within and above a range. A gap is in none of them."""
-    parts = values < low, (values >= low) & (values <= high), values > high
-    return np.sum(parts, axis=1) / max(len(values), 1)
+def _shares(holds: np.ndarray) -> np.ndarray:
+    return holds.sum(axis=0, dtype=np.int32) / max(len(holds), 1)  # a cluster may have no sampled row
 
 
-def _trait(feature: Feature, low: float, high: float, share: float, below: float, above: float) -> str:
+def _trait(feature: Feature, low: float, high: float, share: float, others: np.ndarray) -> str:
     if low == high:
         return f"{feature.name} is {feature.format(low)} ({share:.0%})"
     is_moment = feature.kind == "datetime" or isinstance(feature, TimeOfDay)
+    below = np.count_nonzero(others < low)
+    above = np.count_nonzero(others > high)
     if below > LOPSIDED * above:
         return f"{feature.name} {'late' if is_moment else 'high'}"
     if above > LOPSIDED * below:

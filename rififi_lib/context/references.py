@@ -23,7 +23,7 @@ TIGHTEST = 0.1  # of the usual distance; rows that repeat exactly must not make 
 
 
 def choose_references(
-    filled: np.ndarray, units: Units, telling: np.ndarray, n_jobs: int | None
+    filled: np.ndarray, units: Units, telling: np.ndarray, finest_step: float, n_jobs: int | None
 ) -> References:
     """Rows spread evenly over the regular part of a sample without gaps."""
     count = int(np.clip(REFERENCE_VALUES // filled.shape[1], FEWEST_REFERENCES, MOST_REFERENCES))
@@ -33,7 +33,8 @@ def choose_references(
     distances = first.compare(ordered, first.search(), n_jobs).distance
     # Density falls with the distance to the power of the dimensions.
     factor = max(SPARSER ** (1 / telling.sum()), GROUP_SPACING if near_k < k else 1)
-    limit = max(factor * np.median(distances), np.quantile(distances, 1 - MOST_DROPPED, method="higher"))
+    usual = max(np.median(distances), finest_step)  # in a coarse table, most rows repeat exactly
+    limit = max(factor * usual, np.quantile(distances, 1 - MOST_DROPPED, method="higher"))
 
     rows = _evenly(ordered[distances <= limit], count)
     wide, near_k = _as_references(rows, units, k)

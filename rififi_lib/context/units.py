@@ -136,6 +136,8 @@ def plain_points(filled: np.ndarray, units: Units, telling: np.ndarray) -> np.nd
 
 
 def smallest_steps(filled: np.ndarray, units: Units) -> np.ndarray:
-    """The smallest difference that occurs in each column, and at most a spread or a category's cost."""
-    steps = np.diff(np.sort(as_points(filled, units).T), axis=1)
-    return np.where(units.is_category, units.cap, steps.min(axis=1, where=steps > 0, initial=1))
+    """From a centre that repeats to the column's next value, and at most a spread; or a category's cost."""
+    sizes = np.abs(as_points(filled, units))
+    is_coarse = np.count_nonzero(sizes == 0, axis=0) > 1
+    steps = is_coarse * np.where(sizes > 0, sizes, 1).min(axis=0, initial=1)
+    return np.where(units.is_category, units.cap, steps).astype(np.float64)

@@ -90,6 +90,11 @@ def test_a_skewed_column_alone_gets_few_flags_but_a_value_past_its_tail_leads(si
     assert_faults_lead(fit(table), table)
 
 
+@pytest.mark.parametrize("mean", [1, 3, 10, 30])
+def test_a_lone_column_of_counts_gets_few_flags(mean, rng):
+    assert (fit(rng.poisson(mean, (N_ROWS, 1))).labels_ == -1).mean() <= 0.03
+
+
 def test_a_clean_ledger_gets_few_flags():
     assert np.mean([fit(clean_ledger(seed=seed)).labels_ == -1 for seed in range(3)]) < 0.01
 

@@ -8,7 +8,7 @@ from warnings import catch_warnings
 import numpy as np
 import pandas as pd
 
-from ...context import ContextualDetector, cutoff, distance, rarity, references, units
+from ...context import ContextualDetector, cutoff, detector, distance, rarity, references, units
 from ...tables.encoding import ColumnWarning
 from ..datasets import suite
 from ..experiments import experiment
@@ -35,6 +35,7 @@ VARIANTS: dict[str, list[tuple[Any, str, Any]]] = {
     "no room for small groups": [(references, "GROUP_SPACING", 1)],
     "fixed k": [(references, "_number_near", lambda distances: distances.shape[1])],
     "no stretch": [(references, "MOST_LEAVING", -1)],
+    "no smallest steps": [(detector, "smallest_steps", lambda filled, _: np.zeros(filled.shape[1]))],
     "no thin edge": [(cutoff, "THIN_EDGE", 1)],
     "no limit on the tail": [(cutoff, "MOST_IN_TAIL", 1)],
     "nothing stands clear": [(cutoff, "_past_the_bulk", lambda *_: np.inf)],
@@ -92,10 +93,12 @@ def unspoiled_flags(table: str, method: str) -> Results:
 
 @experiment("31", variant=list(VARIANTS), quick=lambda cell: False)
 def clean_flags(variant: str) -> Results:
-    """The share of a clean ledger that is flagged, and that of small Gaussian tables with over 1% flags."""
+    """The shares flagged in a ledger and in counts, and that of small Gaussian tables with over 1% flags."""
     rng = np.random.default_rng(0)
     small = [rng.normal(size=shape) for shape in [(50, 2), (50, 3), (300, 2), (300, 3)] * 15]
+    counts = [rng.poisson(mean, (2000, 1)) for mean in (1, 3, 10, 30)]
     return {
+        "counts": np.mean([scores_of(variant, X, 0) > 1 for X in counts]),
         "ledger": np.mean([scores_of(variant, clean_ledger(seed=seed), seed) > 1 for seed in range(3)]),
         "small": np.mean([np.mean(scores_of(variant, X, 0) > 1) > 0.01 for X in small]),
     }
@@ -123,6 +126,7 @@ def summarise(runs: pd.DataFrame, flag_runs: pd.DataFrame, clean_runs: pd.DataFr
         ("found", "D1-D4"): mean("recall", STAND_INS),
         ("found", "hbk"): mean("recall", ["hbk"]),
         ("over 1%", "small tables"): clean["small"],
+        ("flagged", "counts"): clean["counts"],
         ("flagged", "ledger"): clean["ledger"],
         ("flagged", "real, mean"): real["flagged"].mean(),
         ("flagged", "real, worst"): real["flagged"].max(),
