@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from .._jit.threads import map_blocks
+from .._jit.memory import flatten
+from .._jit.threads import kernel, map_blocks
 from .cells import as_floats
 from .features import Feature
 
@@ -16,6 +17,21 @@ Result = TypeVar("Result")
 LARGEST_VALUE = 1e300  # leaves room to add and subtract values without overflow
 BLOCK_VALUES = 2**18
 TAKEN_ROWS = 4096  # at a time
+
+
+@kernel
+def _count_unusable(
+    values: np.ndarray, strides: tuple[int, int], n_rows: int, n_columns: int
+) -> tuple[int, int]:
+    """The gaps, and the values that are too large."""
+    n_runs = n_columns if strides[1] > 1 else 1
+    length = n_rows if strides[1] > 1 else n_rows * n_columns
+    n_gaps = n_infinite = 0
+    for run in range(n_runs):
+        for place in range(np.uint64(run * strides[1]), np.uint64(run * strides[1] + length)):
+            n_gaps += np.isnan(values[place])
+            n_infinite += abs(values[place]) > LARGEST_VALUE
+    return n_gaps, n_infinite
 
 
 def _join(columns: list[Any], rows: np.ndarray | slice) -> np.ndarray:
@@ -108,17 +124,15 @@ class Rows:
         """A block with each column's `fill` in its gaps. Infinite values are refused."""
         return np.where(np.isnan(block), fill, block) if self._check(block) else block
 
-    def _check(self, block: np.ndarray) -> bool:
-        """Refuse infinite values, and tell whether there are gaps."""
-        if block.min(initial=0) >= -LARGEST_VALUE and block.max(initial=0) <= LARGEST_VALUE:
-            return False  # a gap would have made both NaN
-        self.refuse_infinite(block)
-        return True
+    def _check(self, block: np.ndarray) -> int:
+        """Refuse infinite values, and count the gaps."""
+        n_gaps, n_infinite = _count_unusable(*flatten(block), *block.shape)
+        if n_infinite:
+            self.refuse_infinite(block)
+        return int(n_gaps)
 
     def refuse_infinite(self, block: np.ndarray) -> None:
-        is_infinite = np.abs(block) > LARGEST_VALUE
-        if is_infinite.any():
-            column = is_infinite.any(axis=0).argmax()
+        for column in np.flatnonzero((np.abs(block) > LARGEST_VALUE).any(axis=0)):
             raise ValueError(
                 f"Column {self.names[column]!r} contains infinity or a value beyond ±{LARGEST_VALUE:g}. "
                 "Remove those rows, or mark the values as missing with NaN."
