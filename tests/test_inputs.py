@@ -41,7 +41,7 @@ def test_scikit_learns_checks(kind):
     wants_a_flag = dict.fromkeys(
         ["check_outliers_train", "check_outliers_fit_predict"], "its blobs are clean"
     )
-    expected = wants_a_flag if kind is ContextualDetector else None
+    expected = wants_a_flag if kind in (ContextualDetector, ValueChecker) else None
     check_estimator(kind(), on_skip=None, expected_failed_checks=expected)
 
 

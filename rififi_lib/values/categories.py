@@ -74,9 +74,10 @@ def _rarest_pairs(together: np.ndarray, levels: np.ndarray, shares: np.ndarray, 
 
 def number_levels(features: list[Feature]) -> np.ndarray:
     """Each column's first level. The commonest categories of the table get levels of their own."""
-    shares = np.sort(np.concatenate([np.zeros(MOST_LEVELS + 1), *(feature.shares for feature in features)]))
-    n_common = [max(1, int(np.sum(feature.shares > shares[-MOST_LEVELS - 1]))) for feature in features]
-    return np.cumsum([1, *(n + 2 for n in n_common)])
+    shares = np.concatenate([[], *(feature.shares for feature in features)])
+    owners = np.repeat(np.arange(len(features)), [len(feature.shares) for feature in features])
+    n_common = np.bincount(owners[np.argsort(-shares, kind="stable")[:MOST_LEVELS]], minlength=len(features))
+    return np.cumsum([1, *(np.maximum(n_common, 1) + 2)])
 
 
 def rarities(feature: Feature, n_rows: int) -> np.ndarray:

@@ -38,7 +38,9 @@ def learn_labels(sample: np.ndarray, features: list[Feature]) -> tuple[Label, ..
     witnesses = np.arange(0, len(places), 1 + len(places) // MOST_WITNESSES)
     sides = _sides(numbers[witnesses])
     labels = []
-    for own in np.flatnonzero((numbers > np.floor(numbers)).mean(axis=1) < 1 - LEAST_COVERED):
+    is_whole = (numbers > np.floor(numbers)).mean(axis=1) < 1 - LEAST_COVERED
+    has_room = np.fmax.reduce(numbers, 1) - np.fmin.reduce(numbers, 1) >= FEW_VALUES
+    for own in np.flatnonzero(is_whole & has_room):
         order = np.flatnonzero(numbers[own] == np.floor(numbers[own]))
         order = order[np.argsort(numbers[own, order])]
         starts = np.flatnonzero(np.diff(numbers[own, order], prepend=-np.inf))

@@ -5,6 +5,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.utils.estimator_checks import check_outliers_fit_predict, check_outliers_train
 
 from rififi_lib import ValueChecker, load, save
 from rififi_lib.study.benchmarks import real_tables
@@ -296,6 +297,11 @@ def test_a_flag_is_not_suspected_for_agreeing_too_well():
     found = checker.suspects(pd.DataFrame({"load": [30.0], "is_high": [True]}))
     assert found["column"].tolist() == ["load"]
     assert checker.model_.judge(np.array([[30.0], [1.0]])).scores[1, 0] < 1
+
+
+@pytest.mark.parametrize("check", [check_outliers_fit_predict, check_outliers_train])
+def test_the_checks_of_scikit_learn_that_want_a_flag_in_clean_blobs_pass_with_a_share(check):
+    check("ValueChecker", ValueChecker(contamination=0.1))
 
 
 def test_too_many_columns_are_refused():
