@@ -16,7 +16,7 @@ KNEE = 4.0  # in spreads; far beyond it, a value counts only by its fourth root
 TIED_SKEW = 3.0  # where a quartile equals the median; that of an exponential tail
 N_PAST_THE_TAIL = 5  # of the sample's values on either side may be faults
 LONGEST_TAIL = 64
-LARGEST_POINT = np.float32(1e18)  # times LONGEST_TAIL over KNEE, its square still fits in float32
+LARGEST_POINT = np.float32(1e18)  # its square fits in float32
 FAR_CHANGE = 16  # the point of a new value in a constant column, as if it lay a thousand spreads out
 ROUNDING = 1e-6  # of a value that has passed through float32
 CATEGORY_STEP = 64  # between the points of two categories, which is more than any cost
@@ -99,25 +99,26 @@ def _fill_points(
     knee: np.float32,
     points: np.ndarray,
 ) -> None:
-    own_tails = np.empty_like(points)
+    sizes = np.empty_like(points)
     for row in range(len(points)):
         for column in range(len(centre)):
-            z = (values[row, column] - centre[column]) / spread[column]
-            below = tails[0, column]
-            above = tails[1, column]
+            z = np.float32((values[row, column] - centre[column]) / spread[column])
             points[row, column] = z
-            own_tails[row, column] = above if z > 0 else below
+            sizes[row, column] = greater(-z * tails[0, column], z * tails[1, column])  # a branch is slower
     flat = points.reshape(-1)
-    flat_tails = own_tails.reshape(-1)
+    flat_sizes = sizes.reshape(-1)
     for place in range(len(flat)):  # one long loop, which the compiler turns into vector steps
-        flat[place] = _drawn_in(flat[place], flat_tails[place], knee)
+        flat[place] = _drawn_in(flat[place], flat_sizes[place], knee)
 
 
 @inlined
-def _drawn_in(z: np.float32, tail: np.float32, knee: np.float32) -> np.float32:
-    """z / (1 + (z tail / knee)²)^(3/8), by square roots, which are quick and the same on every machine."""
+def _drawn_in(z: np.float32, size: np.float32, knee: np.float32) -> np.float32:
+    """z / (1 + (size / knee)²)^(3/8), where the size is |z| times the tail on its side.
+
+    Square roots are quick, and the same on every machine.
+    """
     held = lesser(LARGEST_POINT, greater(-LARGEST_POINT, z))  # in this order, a gap stays a gap
-    ratio = held * tail * (np.float32(1) / knee)
+    ratio = lesser(LARGEST_POINT, size) * (np.float32(1) / knee)
     root = np.sqrt(np.sqrt(np.float32(1) + ratio * ratio))
     return held / (root * np.sqrt(root))
 
