@@ -86,10 +86,8 @@ class Model(NamedTuple):
 
         # A total that was worked out from a wrong price agrees with it, so numbers alone clear no value.
         remainders[..., strangers] = 0
-        sizes = np.abs(remainders, out=remainders)
-        far = np.flatnonzero((sizes > self.group_tails.reach + self.group_tails.step).any(axis=(0, 1)))
-        sizes = sizes.take(far, axis=2) / np.maximum(widths.take(far, axis=2), 1)
-        scores[:, far] = np.maximum(scores[:, far], self.group_tails.scores(sizes, AGREEMENT))
+        remainders /= np.maximum(widths, 1)
+        scores = np.maximum(scores, self.group_tails.scores(np.abs(remainders, out=remainders), AGREEMENT))
         scores += self.forms.bonuses(numbers)
         return Verdict(scores, predictions, widths)
 
