@@ -77,17 +77,18 @@ def as_points(values: np.ndarray, units: Units) -> np.ndarray:
     tails = np.full((2, len(units.centre)), units.tails, np.float32)
     _fill_points(plain(values), units.centre, units.spread, tails, np.float32(KNEE), points)
     if (constant := np.flatnonzero(units.is_constant)).size and points[:, constant].any():
-        points[:, constant] = _changes(values[:, constant], units.centre[constant])
+        points[:, constant] = _changes(values[:, constant], units.centre[constant], points[:, constant])
     if units.is_category.any():
         points[:, units.is_category] = values[:, units.is_category] * CATEGORY_STEP
     return points
 
 
-def _changes(values: np.ndarray, constants: np.ndarray) -> np.ndarray:
-    """With no spread to measure it by, any change is far, but for rounding and a count that moves on."""
+def _changes(values: np.ndarray, constants: np.ndarray, in_ones: np.ndarray) -> np.ndarray:
+    """With no spread to measure it by, a change is far, unless it is rounding or a count that moves on."""
     change = values - constants
-    is_slight = np.isclose(values, constants, rtol=ROUNDING, atol=0) | (np.abs(change) == 1)
-    return np.sign(change) * np.where(is_slight, 1, FAR_CHANGE)
+    is_rounding = np.isclose(values, constants, rtol=ROUNDING, atol=0)
+    is_count = change == change.round()
+    return np.select([is_rounding, is_count], [np.sign(change), in_ones], FAR_CHANGE * np.sign(change))
 
 
 @kernel

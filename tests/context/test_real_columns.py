@@ -109,9 +109,11 @@ def test_a_change_in_a_constant_column_is_flagged_and_blamed_in_any_unit(usual, 
     assert (model.predict(table[5:].astype(np.float32)) == -1).mean() < 0.1
 
 
-def test_a_constant_count_may_move_on_by_one(rng):
+def test_a_constant_count_is_measured_in_ones(rng):
     model = fit(plain(rng).assign(year=2024))
-    assert (model.predict(plain(rng).assign(year=2025)) == -1).mean() < 0.05
+    scores = [model.anomaly_score(plain(rng).assign(year=year)) for year in (2025, 2026, 2042)]
+    assert (scores[0] > 1).mean() < 0.05
+    assert scores[0].median() < scores[1].median() < scores[2].min()
 
 
 def test_a_ratio_that_is_nearly_always_1(rng):
