@@ -54,9 +54,8 @@ class Model(NamedTuple):
         """Each value's score if the rest of its row is ignored."""
         numbers = values[self.is_number]
         scores = np.empty(values.shape)
-        scores[self.is_number] = self.own_tails.scores(np.abs(self.views.see(numbers))) + self.forms.bonuses(
-            numbers
-        )
+        sizes = np.abs(self.views.see(numbers))
+        scores[self.is_number] = self.own_tails.scores(sizes) + self.forms.bonuses(numbers)
         scores[~self.is_number] = self._rarities_of(values[~self.is_number])
         return np.fmax(scores, 0)
 

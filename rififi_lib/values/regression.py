@@ -70,7 +70,8 @@ def _forget_gaps(precision: np.ndarray, gaps: np.ndarray, misses: np.ndarray, ad
     n_columns, n_rows = gaps.shape
     lacking = np.empty(n_columns, np.int64)
     pivots = np.empty((n_columns, n_columns))
-    pull, diagonal = np.empty(n_columns), np.empty(n_columns)
+    pull = np.empty(n_columns)
+    diagonal = np.empty(n_columns)
     for row in range(n_rows):
         n_lacking = 0
         for column in range(n_columns):
@@ -97,9 +98,8 @@ def _forget_gaps(precision: np.ndarray, gaps: np.ndarray, misses: np.ndarray, ad
         for step in range(n_lacking - 1, -1, -1):  # back-substitution gives the gaps' own predictions
             gap = lacking[step]
             for later in range(step + 1, n_lacking):
-                misses[gap, row] -= (
-                    pivots[step, lacking[later]] / pivots[step, gap] * misses[lacking[later], row]
-                )
+                other = lacking[later]
+                misses[gap, row] -= pivots[step, other] / pivots[step, gap] * misses[other, row]
         for column in range(n_columns):
             if not gaps[column, row]:
                 misses[column, row] = pull[column] / diagonal[column]
@@ -120,8 +120,7 @@ def learn_relations(
     products = fitted @ fitted.mT
     n_kept = kept.sum()
     means = sums[0].reshape(3, n_numbers, 1) / n_kept
-    ridge = (LEAST_RIDGE + (n_numbers / n_rows) ** 2) * np.eye(
-        n_numbers
-    )  # wide tables have relations by chance
+    by_chance = (n_numbers / n_rows) ** 2  # wide tables have relations that mean nothing
+    ridge = (LEAST_RIDGE + by_chance) * np.eye(n_numbers)
     precision = np.linalg.inv((products - explained) / n_kept + ridge)
     return Relations(effects, precision, means, np.linalg.inv(products / n_kept - means @ means.mT + ridge))

@@ -24,9 +24,7 @@ class Views(NamedTuple):
     unit: np.ndarray
     mean: np.ndarray
     sd: np.ndarray
-    by_size: np.ndarray = (
-        NO_COLUMNS  # places of the columns whose logarithm ignores the sign, and is a gap at 0
-    )
+    by_size: np.ndarray = NO_COLUMNS  # places of columns whose logarithm ignores the sign, and is a gap at 0
 
     def see(self, numbers: np.ndarray) -> np.ndarray:
         """From shape (n_numbers, n_rows) to (3, n_numbers, n_rows)."""
