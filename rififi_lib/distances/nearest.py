@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._jit.lanes import as_integers, load, store
-from .._jit.memory import aligned, borrow, plain
+from .._jit.memory import aligned, plain
 from .._jit.selection import STEP, WIDTH, ZEROS, close, count_up_to, keep_between, limit_for
 from .._jit.threads import inlined, kernel, map_blocks
 
@@ -176,7 +176,6 @@ def _new_space(layout: _Layout) -> tuple[np.ndarray, ...]:
 
 @kernel
 def _find(values: np.ndarray, layout: _Layout, found: Neighbours, space: Any) -> None:
-    values, layout, found, space = borrow((values, layout, found, space))
     points, caps, distances, keys, sums = space
     for start in range(0, len(values), ROWS_PER_PASS):
         n_rows = min(ROWS_PER_PASS, len(values) - start)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._jit.lanes import greater, lesser
-from .._jit.memory import borrow, plain
+from .._jit.memory import plain
 from .._jit.threads import inlined, kernel, map_blocks
 from .cells import as_floats
 from .features import Feature
@@ -30,7 +30,6 @@ def _widen(bounds: np.ndarray, place: int, low: float, high: float, n_gaps: floa
 def _scan(tables: np.ndarray, n_columns: int) -> np.ndarray:
     """The bounds of some flattened tables, side by side; shape (3, n_tables * n_columns)."""
     width = n_columns * max(1, 256 // n_columns)  # short rows go side by side, to fill the vector units
-    tables = borrow(tables)
     bounds = np.empty((3, len(tables) * n_columns))
     lanes = np.empty((3, width))
     for table in range(len(tables)):

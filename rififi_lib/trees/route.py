@@ -6,7 +6,7 @@ Rows and cuts are compared by their ranks, so the leaves are exactly those of a 
 import numpy as np
 
 from .._jit.lanes import load, store, where_below
-from .._jit.memory import aligned_empty, borrow, flatten
+from .._jit.memory import aligned_empty, flatten
 from .._jit.threads import inlined, kernel
 from .far_rows import WORD, RankedFences, inner_thresholds, mark_far, rank_fences
 from .layout import CUT, Fences, Trees
@@ -86,7 +86,6 @@ def _walk(tile: np.ndarray, n_rows: int, cuts: np.ndarray, moving: np.ndarray, r
 @kernel
 def _descend(tile: np.ndarray, n_rows: int, cuts: np.ndarray, space: np.ndarray, labels: np.ndarray) -> None:
     """Put each row's label in `labels`, by sweeping a small tree, and walking a large one or a few rows."""
-    tile, cuts, space, labels = borrow((tile, cuts, space, labels))
     if len(cuts) * max(n_rows, BATCH_ROWS) < MOST_SWEPT_CUTS * n_rows:
         for first_row in range(0, n_rows, BATCH_ROWS):
             _sweep(tile, first_row, cuts, space, labels)
@@ -102,7 +101,6 @@ def _new_space(ranks: np.ndarray) -> np.ndarray:
 
 @kernel
 def _find_labels(ranks: np.ndarray, start: np.ndarray, cuts: np.ndarray, out: np.ndarray) -> None:
-    ranks, cuts = borrow((ranks, cuts))
     space = _new_space(ranks)
     labels = aligned_empty(TILE_ROWS, ranks.dtype)
     for tile in range(len(ranks)):
@@ -123,7 +121,6 @@ def _total_labels(
     fences: RankedFences,
     totals: np.ndarray,
 ) -> None:
-    ranks, cuts, values, fences = borrow((ranks, cuts, values, fences))
     space = _new_space(ranks)
     labels = aligned_empty(TILE_ROWS, ranks.dtype)
     far = np.empty((fences.low.shape[1] // WORD, ranks.shape[2]), np.uint32)
