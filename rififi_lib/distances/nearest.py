@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._jit.lanes import as_integers, load, store
-from .._jit.memory import aligned, plain
+from .._jit.memory import aligned, aligned_empty, plain
 from .._jit.selection import STEP, WIDTH, ZEROS, close, count_up_to, keep_between, limit_for
 from .._jit.threads import inlined, kernel, map_blocks
 
@@ -76,7 +76,7 @@ class Search:
 
         def find_some(start: int, stop: int) -> None:
             part = Neighbours(*(array[start:stop] for array in found))
-            _find(points[start:stop], self._layout, part, _new_space(self._layout))
+            _find(points[start:stop], self._layout, part)
 
         block_size = max(128, 2**24 // self._layout.blocks.size)
         map_blocks(find_some, len(points), block_size, n_jobs)
@@ -166,17 +166,21 @@ def _report(row: int, point: Any, caps: Any, distances: Any, layout: _Layout, fo
         found.differences[row, column] = sums[column] * np.float32(1 / k)
 
 
-def _new_space(layout: _Layout) -> tuple[np.ndarray, ...]:
-    """Working space for `_find`: points, their caps and their distances, and one point's keys and sums."""
-    n_places, width = layout.rows.shape
-    for_a_pass = [np.zeros((ROWS_PER_PASS, length), np.float32) for length in (width, width, n_places)]
-    keys = np.empty(n_places + WIDTH, np.int32)
-    return tuple(map(aligned, [*for_a_pass, keys, np.empty(width, np.float32)]))
+@inlined
+def _rows_of_zeros(length: int) -> np.ndarray:
+    rows = aligned_empty(ROWS_PER_PASS * length, np.float32)
+    rows[:] = 0
+    return rows.reshape(ROWS_PER_PASS, length)
 
 
 @kernel
-def _find(values: np.ndarray, layout: _Layout, found: Neighbours, space: Any) -> None:
-    points, caps, distances, keys, sums = space
+def _find(values: np.ndarray, layout: _Layout, found: Neighbours) -> None:
+    n_places, width = layout.rows.shape
+    points = _rows_of_zeros(width)
+    caps = _rows_of_zeros(width)
+    distances = _rows_of_zeros(n_places)
+    keys = aligned_empty(n_places + WIDTH, np.int32)
+    sums = aligned_empty(width, np.float32)
     for start in range(0, len(values), ROWS_PER_PASS):
         n_rows = min(ROWS_PER_PASS, len(values) - start)
         is_plain = not layout.squared
