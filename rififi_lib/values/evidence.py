@@ -8,6 +8,7 @@ from .blame import assign_blame
 from .expectation import expect
 from .findings import Case
 from .forms import snap
+from .labels import LabelFeature
 from .model import Model
 from .reading import Reader, read_block
 from .swaps import find_swaps
@@ -27,6 +28,7 @@ class Evidence:
         self.cutoff = cutoff
         self.features = reader.columns
         self.kinds = np.array([feature.kind for feature in self.features])
+        self.is_label = np.array([isinstance(feature, LabelFeature) for feature in self.features])
         self.block, is_odd = read_block(reader.encoding, rows, 0, len(rows))
         self.values = reader.values(self.block)
         self.verdict = model.judge(self.values)
@@ -89,14 +91,16 @@ class Evidence:
         expected, low, high, views = np.array(expect(self.model, context))[:, columns, cases]
         expected[swapped] = self.values[partners[swapped], places[swapped]]
         # A wide range ends where the column's values do.
-        lowest = self.reader.encoding.low[self.reader.sources[columns]]
-        highest = self.reader.encoding.high[self.reader.sources[columns]]
+        sources = self.reader.sources[columns]
+        lowest = self.reader.encoding.low[sources]
+        highest = self.reader.encoding.high[sources]
         is_within = (self.kinds[columns] == "number") & (lowest <= expected) & (expected <= highest)
         low, high = np.where(is_within, np.clip([low, high], lowest, highest), [low, high])
         numbers = np.array([given, expected, np.minimum(low, expected), np.maximum(high, expected)])
 
         is_date = self.kinds[columns] == "datetime"
-        numbers[0, is_date] = self.block[places[is_date], columns[is_date]]
+        is_recoded = is_date | self.is_label[columns]
+        numbers[0, is_recoded] = self.block[places, sources][is_recoded]
         numbers[1:, is_date] += shifts[is_date]
         is_time = is_date | (self.kinds[columns] == "duration")
         origin, step = (
@@ -122,9 +126,8 @@ class Evidence:
     def _witnesses(self, views: np.ndarray) -> list[list[str]]:
         """For each case, the columns that its expectation rests on most."""
         is_absent = (self.scores > self.cutoff) | np.isnan(self.values)
-        is_absent[len(self.features) - len(self.model.labels) :] |= ~np.isnan(
-            self.values[[label.place for label in self.model.labels]]
-        )  # a rare label is a number
+        as_numbers = self.values[self.reader.sources[self.is_label]]
+        is_absent[self.is_label] |= ~np.isnan(as_numbers)  # a rare label is a number
         covariances = np.linalg.inv(self.model.relations.pooled_precision)
         calmed = self.verdict.scores - self.scores
         found: dict[tuple[int, int, bytes], list[int]] = {}

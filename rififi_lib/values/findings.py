@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from ..tables.features import Feature
+from .labels import LabelFeature
 from .spelling import likely_spelling
 
 CODE = re.compile(r"0|-1|-9|-?99+(\.9+)?")
@@ -47,6 +48,8 @@ class Finding(NamedTuple):
 
 def describe(case: Case, row: int) -> Finding:
     describe_kind = _describe_category if case.feature.kind == "category" else _describe_number
+    if isinstance(case.feature, LabelFeature):
+        describe_kind = _describe_label
     (value, expected, low, high), cause, reason = describe_kind(case)
     return Finding(row, case.column, value, expected, low, high, case.score, cause, reason)
 
@@ -67,6 +70,17 @@ def _describe_category(case: Case) -> tuple[list[Any], str, str]:
     if expected in (None, name):
         return _misfit(case, name, start)
     return [name, expected, None, None], "broken relation", f"{start}; {_source(case)}we expect {expected!r}."
+
+
+def _describe_label(case: Case) -> tuple[list[Any], str, str]:
+    """A label is neither rare nor misspelt, since a rare one is judged as a number."""
+    value, code, *_ = case.numbers
+    expected = case.feature.value(code)
+    start = f"{case.feature.name} is {value:.15g}"
+    if expected in (None, value):
+        return _misfit(case, value, start)
+    reason = f"{start}; {_source(case)}we expect {expected:.15g}."
+    return [value, expected, None, None], "broken relation", reason
 
 
 def _describe_number(case: Case) -> tuple[list[Any], str, str]:

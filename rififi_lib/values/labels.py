@@ -14,6 +14,14 @@ LEAST_ZIGZAG = 0.1  # of some other column's variance
 DISORDER = 0.5  # of all that the number tells of the others; a measure has about 0, and a label about 1
 
 
+class LabelFeature(Feature):
+    """A label among the model's columns. To the user, it is still a number."""
+
+    def value(self, x: float) -> float | None:
+        name = super().value(x)
+        return None if name is None else float(name)
+
+
 class Label(NamedTuple):
     """A column whose common values are categories. Any other is still judged as a number."""
 
@@ -22,7 +30,7 @@ class Label(NamedTuple):
 
     def feature(self, name: str) -> Feature:
         categories = tuple(f"{value:.0f}" for value in self.values.tolist())
-        return Feature(name, "category", categories, np.full(len(categories), 1 / len(categories)))
+        return LabelFeature(name, "category", categories, np.full(len(categories), 1 / len(categories)))
 
     def codes(self, column: np.ndarray) -> np.ndarray:
         """Each value's place among `values`, the one after the last if it has none, or NaN for a gap."""

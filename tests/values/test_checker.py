@@ -151,6 +151,16 @@ def test_a_numbered_shop_is_a_witness_and_a_new_number_is_judged_as_a_number(tmp
     assert found[["column", "value"]].to_numpy().tolist() == [["shop", 99_999]]
 
 
+def test_a_suspect_label_is_reported_as_a_number():
+    table = make_case("numbered shops").assign(chain=lambda sales: "chain " + (sales["shop"] % 3).astype(str))
+    checker = ValueChecker().fit(table)
+    found = checker.suspects(table[5:].assign(shop=table["shop"] + 1).query("shop <= 190"))
+    of_shop = found[found["column"] == "shop"]
+    assert len(of_shop) and of_shop["low"].isna().all()
+    assert of_shop["value"].tolist() == (table["shop"][of_shop["row"]] + 1).tolist()
+    assert set(of_shop["expected"].dropna()) <= set(table["shop"])
+
+
 def test_whole_prices_and_quantities_are_no_labels():
     ledger = clean_ledger().assign(
         price=lambda orders: orders.groupby("product")["price"].transform("max") // 1
