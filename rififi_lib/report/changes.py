@@ -19,6 +19,7 @@ MOST = 0.5  # of the rows
 FLOOD = 0.2  # of the rows, all blamed on one column
 NEW_CATEGORIES = 0.05  # of the rows
 MOST_CATEGORY_COLUMNS = 50
+MOST_NAMED = 3  # categories in one phrase
 N_BARS = 8
 GAP = "(empty)"
 MOVED, GAPS, LATER = "moved", "gaps", "later"  # later dates are shown, but are no finding
@@ -189,12 +190,13 @@ def _change_of_values(sides: Sides) -> Change | None:
 
 
 def _change_of_categories(sides: Sides) -> Change | None:
-    common = sides.now[sides.now > NEW_CATEGORIES].index
-    if len(new := common.difference(sides.then.index)):
-        names = ", ".join(map(repr, new))
-        share = percent(sides.now[new].sum())
+    new = sides.now.drop(sides.then.index, errors="ignore")
+    if new.max() > NEW_CATEGORIES:
+        names = ", ".join(map(repr, new.nlargest(MOST_NAMED).index)) + " and others" * (len(new) > MOST_NAMED)
+        share = percent(new.sum())
         return _change(sides, f"has {counted(len(new), 'new value')}, in {share} of the rows: {names}")
     # Small categories come and go by chance, so they count as one.
+    common = sides.now[sides.now > NEW_CATEGORIES].index
     large = common.union(sides.then[sides.then > NEW_CATEGORIES].index)
     differences = sides.now.reindex(large, fill_value=0) - sides.then.reindex(large, fill_value=0)
     if (differences.abs().sum() + abs(differences.sum())) / 2 > MOST:
@@ -220,7 +222,7 @@ def _usual(shares: pd.Series, feature: Feature) -> str:
     if shares.empty:
         return GAP
     if feature.kind == "category":
-        return ", ".join(shares.nlargest(3).index) + ", …" * (len(shares) > 3)
+        return ", ".join(shares.nlargest(MOST_NAMED).index) + ", …" * (len(shares) > MOST_NAMED)
     if len(shares) == 2:
         return f"{feature.format(shares.idxmax())} ({percent(shares.max())})"
     ends = shares.index[shares.cumsum().searchsorted([0.05, 0.95])]

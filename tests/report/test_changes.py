@@ -57,6 +57,12 @@ def test_a_rise_in_prices_is_no_flood(check, first, later):
     assert share_with_findings(report) <= 0.05
 
 
+def test_small_new_stores_count_beside_a_large_one(check, first, later):
+    stores = ["York" if row % 2 else f"kiosk {row % 40}" for row in range(N_ORDERS)]
+    reason = changed(check(later.assign(store=stores), first))["store"]
+    assert reason.startswith("store has 21 new values, in 100% of the rows: 'York', ")
+
+
 def test_a_new_store_is_one_finding(check, first, later):
     report = check(later.replace({"store": {"Durham": "York"}}), first)
     assert list(changed(report)) == ["store"]
