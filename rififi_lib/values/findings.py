@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..tables.features import Feature
 from .labels import LabelFeature
-from .spelling import likely_spelling
+from .spelling import is_near_enough_to_offer, likely_spelling
 
 CODE = re.compile(r"0|-1|-9|-?99+(\.9+)?")
 NARROW = 3  # high over low; any number is a power of ten away from a range that is much wider
@@ -60,7 +60,7 @@ def _describe_category(case: Case) -> tuple[list[Any], str, str]:
     name = feature.categories[code] if case.cell is None else str(case.cell)
     start = f"{feature.name} is {name!r}"
     spelling = likely_spelling(name, feature, feature.shares[code] if case.cell is None else 0)
-    if spelling >= 0:
+    if spelling >= 0 and is_near_enough_to_offer(name, feature.categories[spelling]):
         right = feature.categories[spelling]
         return [name, right, None, None], "misspelt category", f"{start}. A misspelling of {right!r}?"
     if case.is_odd_alone or case.cell is not None:

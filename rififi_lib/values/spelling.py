@@ -13,6 +13,7 @@ MOST_SHARE = 0.005  # of the rows; a slip is not made alike more often
 CODE = re.compile(r"[^\W_]*\d[^\W_]*")  # a word with a digit, in which every character counts
 SHORTEST = 4  # letters; shorter names, such as EU and AU, differ by one on purpose
 LIKENESS = 0.75  # one slip in four letters
+MOST_SLIPS = 2  # with more, Gloucestershire would be offered Leicestershire
 
 
 def _plain(name: str) -> str:
@@ -22,6 +23,10 @@ def _plain(name: str) -> str:
 @lru_cache(maxsize=32)
 def _all_plain(names: tuple[str, ...]) -> list[str]:
     return list(map(_plain, names))
+
+
+def is_near_enough_to_offer(name: str, spelling: str) -> bool:
+    return OSA.distance(_plain(name), _plain(spelling)) <= MOST_SLIPS
 
 
 def likely_spelling(name: str, feature: Feature, share: float = 0) -> int:

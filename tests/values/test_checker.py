@@ -80,6 +80,12 @@ def test_only_the_wrong_values_of_a_new_row_are_named(checker, changes, expected
     assert dict(zip(found["column"], found["cause"], strict=True)) == expected
 
 
+def test_a_long_name_that_only_ends_alike_is_no_misspelling():
+    table = pd.DataFrame({"county": ["Leicestershire", "Kent"] * 50})
+    found = ValueChecker().fit(table).suspects(pd.DataFrame({"county": ["Gloucestershire", "Lecestershir"]}))
+    assert found["cause"].tolist() == ["rare category", "misspelt category"]
+
+
 def test_a_later_date_is_expected_in_its_own_month(checker):
     late = one_order(ordered=pd.Timestamp("2024-09-10"), shipped=pd.Timestamp("2024-09-05"))
     [found] = checker.suspects(late).itertuples()
