@@ -11,6 +11,8 @@ from ..tables.features import Feature
 from .blame import KINDS, Diagnosis
 
 MOST_NAMED = 3  # columns in one sentence
+GROUP = "that group has"
+NEIGHBOURS = "similar rows have"
 
 
 def as_text(feature: Feature, *values: float) -> list[str]:
@@ -39,12 +41,14 @@ def clause(
         return f"{feature.name} is '{cell()}', an unseen category"
     if rare:
         return f"{feature.name} is {shown}, a rare category ({100 * feature.shares[int(value)]:.2g}% of rows)"
+    if others == NEIGHBOURS:
+        return f"{feature.name} is {shown} where {others} mostly {usual}"
     return f"{feature.name} is {shown}, a category wrong for its group ({usual} is the commonest)"
 
 
 def sentence(row: Diagnosis, features: list[Feature], description: str, cell: Callable[[int], Any]) -> str:
     """The reason for one anomalous row. `description` is that of its group."""
-    others = "similar rows have" if row.by_neighbours else "that group has"
+    others = NEIGHBOURS if row.by_neighbours else GROUP
     blamed = sorted(np.flatnonzero(row.blamed).tolist(), key=lambda j: -row.weights[j])
     clauses = []
     for j in blamed[:MOST_NAMED]:
