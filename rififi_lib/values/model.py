@@ -100,7 +100,9 @@ class Model(NamedTuple):
         seen = self.views.see(values[self.is_number])
         remainders = self.relations.remainders(seen, indicators(levels, starts[-1]))[CENTRED].T
         remainders[np.isnan(remainders)] = 0
-        effects = np.hsplit(self.relations.effects, 3)[CENTRED]
+        # A label would vouch for itself through its own number.
+        is_labelled = np.isin(np.flatnonzero(self.is_number), [label.place for label in self.labels])
+        effects = np.hsplit(self.relations.effects, 3)[CENTRED] * ~is_labelled
         pulls = effects @ self.relations.precision[CENTRED]
         likelihoods = self.categories.affinities(levels) - (pulls * effects).sum(axis=1) / 2
         for column, own in enumerate(levels[1:]):

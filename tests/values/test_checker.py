@@ -167,6 +167,17 @@ def test_a_suspect_label_is_reported_as_a_number():
     assert set(of_shop["expected"].dropna()) <= set(table["shop"])
 
 
+def test_a_wrong_label_is_blamed_rather_than_the_numbers_that_follow_from_it():
+    rng = np.random.default_rng(0)
+    shop = rng.integers(0, 12, 3000)
+    numbers = rng.normal(0, 3, (12, 3))[shop] + rng.normal(0, 0.1, (3000, 3))
+    table = pd.DataFrame(numbers, columns=list("abc")).assign(shop=shop)
+    table.loc[:19, "shop"] = (shop[:20] + 5) % 12
+    found = ValueChecker().fit(table).suspects(table).query("row < 20").sort_values("row")
+    assert set(found["column"]) == {"shop"}
+    assert found["expected"].tolist() == shop[:20].tolist()
+
+
 def test_whole_prices_and_quantities_are_no_labels():
     ledger = clean_ledger().assign(
         price=lambda orders: orders.groupby("product")["price"].transform("max") // 1
