@@ -47,7 +47,12 @@ class Model(NamedTuple):
         verdict = self._judge_numbers(values[self.is_number], levels)
         scores = np.empty(values.shape)
         scores[self.is_number] = verdict.scores
-        scores[~self.is_number] = np.maximum(self._rarities_of(codes), self.categories.scores(levels))
+        # A label is known to matter to numbers. Its pairings may be a timetable's, which come and go.
+        n_paired = len(codes) - len(self.labels)
+        by_category = self._rarities_of(codes)
+        pairs = self.categories.scores(levels[: 1 + n_paired])
+        by_category[:n_paired] = np.maximum(by_category[:n_paired], pairs)
+        scores[~self.is_number] = by_category
         return verdict._replace(scores=scores)
 
     def scores_alone(self, values: np.ndarray) -> np.ndarray:
