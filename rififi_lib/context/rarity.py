@@ -47,9 +47,8 @@ def learn_rarity(rows: Rows, sample: np.ndarray, encoding: Encoding) -> Rarity:
 
 def _by_category(features: list[Feature], n_rows: int, rare_share: float) -> list[np.ndarray]:
     """The table's smallest categories are rare, as far as they hold `rare_share` of the rows together."""
-    all_counts = [
-        np.append(feature.shares * n_rows, 0).round() for feature in features
-    ]  # last, an unseen one
+    # Each column's last count is for an unseen category.
+    all_counts = [np.append(feature.shares * n_rows, 0).round() for feature in features]
     all_rarities = [_in_its_column(counts, rare_share) for counts in all_counts]
     sizes = [counts[rarity > 0] for counts, rarity in zip(all_counts, all_rarities, strict=True)]
     pooled = np.concatenate([[0], *sizes])

@@ -47,7 +47,7 @@ class Model(NamedTuple):
         verdict = self._judge_numbers(values[self.is_number], levels)
         scores = np.empty(values.shape)
         scores[self.is_number] = verdict.scores
-        # A label is known to matter to numbers. Its pairings may be a timetable's, which come and go.
+        # A label is known to matter to numbers. Nothing says that its pairings with categories will last.
         n_paired = len(codes) - len(self.labels)
         by_category = self._rarities_of(codes)
         pairs = self.categories.scores(levels[: 1 + n_paired])
