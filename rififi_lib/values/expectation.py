@@ -36,17 +36,12 @@ def expect(model: Model, values: np.ndarray) -> Expectation:
     for earlier, later in model.forms.orders:
         ends[:, :, later] = np.fmax(ends[:, :, later], numbers[earlier])
     _, low, high = ends
-    view = np.where((low <= numbers) & (numbers <= high), model.handicaps + 1e6, model.handicaps).argmin(
-        axis=0
-    )
+    is_in_range = (low <= numbers) & (numbers <= high)
+    view = np.where(is_in_range, model.handicaps + 1e6, model.handicaps).argmin(axis=0)
     ends = np.take_along_axis(ends, view[None, None], axis=1)[:, 0]
-    inwards = (
-        np.array([0, 0.499, -0.499])[:, None, None] * model.forms.step
-    )  # low goes up to a step, and high down
-    ends = np.where(
-        model.forms.off_step > 0, snap(ends + inwards, model.forms.origin, model.forms.step), ends
-    )
-    ends[np.abs(ends) < 1e-9 * model.forms.step] = 0  # steps of 0.01 do not add up exactly
+    inwards = np.array([0, 0.499, -0.499])[:, None, None]  # low goes up to a step, and high down
+    on_steps = snap(ends + inwards * model.forms.step, model.forms.origin, model.forms.step)
+    ends = np.where(model.forms.off_step > 0, on_steps, ends)
     ends = np.where(model.forms.negative > 0, np.maximum(ends, 0), ends)
     result = np.full((4, *values.shape), np.nan)
     result[:, model.is_number] = [*ends, view]
