@@ -12,11 +12,12 @@ from ..base import Detector, TableEstimator
 from . import clustering, columns, context, forest, values
 from .staging import staging_folder
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+LAST_MIGRATED = 2  # later formats only add fields, whose defaults give the earlier answers
 
 # A module for each estimator. It lists the CLASSES that a file may name, the estimator first, can `check` a
-# loaded model, and has MIGRATIONS: by class name, functions of an earlier format's fields and version that
-# give today's fields, or a finished object.
+# loaded model, and has MIGRATIONS: by class name, functions of an earlier format's fields that give
+# today's fields, or a finished object.
 KINDS: list[Any] = [forest, clustering, context, values]
 CHECKS = {kind.CLASSES[0]: kind.check for kind in KINDS}
 CLASSES = {each.__name__: each for kind in [columns, *KINDS] for each in kind.CLASSES}
@@ -121,8 +122,8 @@ def _unpack(packed: Any, arrays: Any, version: int) -> Any:
         items = [_unpack(each, arrays, version) for each in content]
         return items if kind == "list" else tuple(items)
     fields = {key: _unpack(each, arrays, version) for key, each in content.items()}
-    if version < FORMAT_VERSION and kind in MIGRATIONS:
-        fields = MIGRATIONS[kind](fields, version)
+    if version <= LAST_MIGRATED and kind in MIGRATIONS:
+        fields = MIGRATIONS[kind](fields)
     if kind == "dict" or not isinstance(fields, dict):
         return fields
     if not issubclass(CLASSES[kind], TableEstimator):

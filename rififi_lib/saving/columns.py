@@ -12,7 +12,7 @@ from .checks import expect, require
 CLASSES = (Encoding, Feature, Calendar)
 
 
-def _rename_codes(fields: dict[str, Any], _version: int) -> dict[str, Any]:
+def _rename_codes(fields: dict[str, Any]) -> dict[str, Any]:
     """Formats 1 and 2 called a category's position its code."""
     return {"positions" if name == "codes" else name: value for name, value in fields.items()}
 

@@ -18,8 +18,8 @@ from .context_formats_1_and_2 import EarlierReferences, upgrade
 
 CLASSES = (ContextualDetector, References, EarlierReferences, Units, Rarity, Profiles, Calendar, UnknownCodes)
 MIGRATIONS: dict[str, Any] = {
-    "References": lambda fields, _version: EarlierReferences(**fields),
-    "ContextualDetector": lambda fields, _version: upgrade(fields),
+    "References": lambda fields: EarlierReferences(**fields),
+    "ContextualDetector": upgrade,
 }
 
 

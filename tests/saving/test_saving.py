@@ -22,6 +22,14 @@ ESTIMATORS = {
     "context": ContextualDetector(random_state=0),
 }
 every_estimator = pytest.mark.parametrize("name", ESTIMATORS)
+later_formats = pytest.mark.parametrize(
+    ("folder", "source"),
+    [
+        (FIXTURES.with_name("saved_v3"), FIXTURES / "table.csv"),
+        (FIXTURES.with_name("saved_v4"), FIXTURES.with_name("saved_v4") / "table.csv"),
+    ],
+    ids=["3", "4"],
+)
 pytestmark = pytest.mark.filterwarnings("ignore::rififi_lib.tables.encoding.ColumnWarning")
 
 
@@ -73,19 +81,19 @@ def test_a_version_2_file_still_gives_its_scores():
     pd.testing.assert_frame_equal(found, stored[found.columns], check_dtype=False)
 
 
+@later_formats
 @pytest.mark.parametrize("name", ["forest", "clustering", "context", "values", "decomposition"])
-def test_version_3_files_still_give_their_scores(name):
-    [path] = FIXTURES.with_name("saved_v3").glob(f"{name}.*")
+def test_files_of_later_formats_still_give_their_scores(folder, source, name):
+    [path] = folder.glob(f"{name}.*")
     model = load(path) if path.suffix == ".npz" else pickle.loads(path.read_bytes())
-    found = model.predict(table()) if name == "clustering" else model.anomaly_score(table())
-    np.testing.assert_allclose(found, pd.read_csv(path.with_name("scores.csv"))[name], atol=1e-4)
+    X = pd.read_csv(source)
+    found = model.predict(X) if name == "clustering" else model.anomaly_score(X)
+    np.testing.assert_allclose(found, pd.read_csv(folder / "scores.csv")[name], atol=1e-4)
 
 
-def test_a_version_3_report_still_gives_its_findings(tmp_path):
-    folder = FIXTURES.with_name("saved_v3")
-    main(
-        ["report", str(FIXTURES / "table.csv"), "--model", str(folder / "report.npz"), "--out", str(tmp_path)]
-    )
+@later_formats
+def test_a_report_of_a_later_format_still_gives_its_findings(folder, source, tmp_path):
+    main(["report", str(source), "--model", str(folder / "report.npz"), "--out", str(tmp_path)])
     found, stored = (pd.read_csv(each / "findings.csv") for each in (tmp_path, folder))
     assert len(stored) > 0
     pd.testing.assert_frame_equal(found[["line", "column", "cause"]], stored[["line", "column", "cause"]])
@@ -117,7 +125,7 @@ def test_a_truncated_file_is_refused(share, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"model.json": json.dumps({"format": 4})}, "format version 4"),
+        ({"model.json": json.dumps({"format": 5})}, "format version 5"),
         ({"model.json": json.dumps({"format": 1, "model": {"Path": {}}})}, "not a saved rififi model"),
         ({"0.npy": as_npy(np.array([print], object))}, "allow_pickle"),
     ],
