@@ -7,6 +7,8 @@ from .distance import Comparison, References
 from .rarity import Rarity
 from .view import View
 
+BLOCK_VALUES = 2**16  # a block is copied several times, and larger copies get new pages of memory each time
+
 
 class Scorer:
     """The parts of a fitted `ContextualDetector` that give scores, made ready. A refit makes a new one."""
@@ -37,7 +39,7 @@ class Scorer:
             if (rarity := self.rarities(block)) is not None:
                 largest_rarity[start:stop] = rarity.max(axis=1)
 
-        rows.map(measure_some, n_jobs)
+        rows.map(measure_some, n_jobs, BLOCK_VALUES)
         return distance, largest_rarity, closest
 
 

@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 LARGEST_VALUE = 1e300  # leaves room to add and subtract values without overflow
 BLOCK_VALUES = 2**18
+LINE_VALUES = 8  # in a cache line
 TAKEN_ROWS = 4096  # at a time
 
 
@@ -36,8 +37,10 @@ def _count_unusable(
 
 def _join(columns: list[Any], rows: np.ndarray | slice) -> np.ndarray:
     """Some rows of the columns, in Fortran order."""
-    parts = [each[rows] if type(each) is np.ndarray else as_floats(each[rows]) for each in columns]
-    return np.concatenate(parts, dtype=np.float64).reshape(len(columns), -1).T
+    # Columns that lie a power of two apart evict each other from the cache, and are copied six times slower.
+    parts = [np.zeros(LINE_VALUES)] * (2 * len(columns))
+    parts[::2] = [each[rows] if type(each) is np.ndarray else as_floats(each[rows]) for each in columns]
+    return np.concatenate(parts, dtype=np.float64).reshape(len(columns), -1)[:, :-LINE_VALUES].T
 
 
 @dataclass(slots=True)
@@ -109,9 +112,11 @@ class Rows:
             return None
         return values if values.flags.c_contiguous and values.flags.aligned else None
 
-    def map(self, work: Callable[[int, int], Result], n_jobs: int | None) -> list[Result]:
+    def map(
+        self, work: Callable[[int, int], Result], n_jobs: int | None, block_values: int = BLOCK_VALUES
+    ) -> list[Result]:
         """Call `work(start, stop)` on blocks small enough for the cache and many enough for the threads."""
-        block_size = min(len(self) // 4, BLOCK_VALUES // len(self.names))
+        block_size = min(len(self) // 4, block_values // len(self.names))
         return map_blocks(work, len(self), max(1, round(block_size / 512)) * 512, n_jobs)
 
     def checked(self, start: int, stop: int) -> np.ndarray:
