@@ -28,7 +28,7 @@ def _against_best_peer(task: str, per_set: pd.DataFrame, ours: str) -> list[str]
         task,
         f"{means[ours]:.2f}",
         f"{means[peer]:.2f}, {peer}",
-        f"{lead['difference']:+.2f} ({lead['95% low']:+.2f} to {lead['95% high']:+.2f})",
+        f"{lead['difference']:+z.2f} ({lead['95% low']:+.2f} to {lead['95% high']:+.2f})",
         f"{lead['wins']:.0f} and {lead['losses']:.0f} of {len(per_set)}",
     ]
 

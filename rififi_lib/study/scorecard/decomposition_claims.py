@@ -168,7 +168,13 @@ CLAIMS = [
         "22#decomposition_fig03_tsne",
         changed="bc",
     ),
-    Claim("Section 4.4", "Decomposition makes quadratic detectors cheaper", _cost, "22#decomposition_cost"),
+    Claim(
+        "Section 4.4",
+        "Decomposition makes quadratic detectors cheaper",
+        _cost,
+        "22#decomposition_cost",
+        cause="kNN takes only milliseconds on waveform, so there the fixed cost of each fit decides",
+    ),
     Claim(
         "Section 5.3",
         "Outlier clusters arise on satimage only",
