@@ -71,12 +71,7 @@ def plot_cost(timings: pd.DataFrame, ax: Axes) -> Axes:
     k = timings["n_clusters"]
     ax.plot(k, timings["seconds"] / whole, marker="o", color=method_colour(method), label="measured")
     ax.plot(k, timings["quadratic_share"], ":", color=BLACK, label="if purely quadratic")
-    ax.set(
-        title=f"{method} on {dataset}",
-        xlabel="K",
-        ylabel="time, as a share of K = 1",
-        xticks=k,
-        ylim=(0, 1.05),
-    )
+    ax.set(title=f"{method} on {dataset}", xlabel="K", ylabel="time, as a share of K = 1", xticks=k)
+    ax.set_ylim(bottom=0)
     ax.legend(loc="lower left")
     return ax

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..scorecard.paired import paired_differences
@@ -52,10 +53,15 @@ def quality_table() -> str:
 def speed_table() -> str:
     summary = ratios.summary(ratios.on_real_tables(ratios.beside_peers(timing.speed.stored())))
     rows = [
-        [TIMED[operation], f"{median:.1f}", f"{lowest:.2g} to {highest:.1f}", str(n_tables)]
+        [TIMED[operation], _roughly(median), f"{_roughly(lowest)} to {_roughly(highest)}", str(n_tables)]
         for operation, n_tables, lowest, median, highest, _ in summary.loc[list(TIMED)].itertuples()
     ]
     return _as_markdown(["Operation", "Times the fastest peer's speed, median", "Range", "Real tables"], rows)
+
+
+def _roughly(ratio: float) -> str:
+    """Two digits, as timings repeat no better."""
+    return np.format_float_positional(ratio, 2, fractional=False, trim="-")
 
 
 def _as_markdown(headings: list[str], rows: list[list[str]]) -> str:
