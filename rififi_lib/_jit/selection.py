@@ -13,8 +13,9 @@ STEP = 16  # 32-bit values in the widest vector register
 WIDTH = 2 * STEP
 ZEROS = np.zeros(WIDTH, np.float32)  # where sums of lanes begin
 BYTE = 8
-# For each pattern of eight bits, the places of those that are set, and then the others.
-SET_FIRST = np.argsort(~np.arange(2**BYTE)[:, None] >> np.arange(BYTE) & 1, kind="stable").astype(np.uint8)
+BITS = np.unpackbits(np.arange(2**BYTE, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+# For each byte, the places of the bits that are set, and then the others.
+SET_FIRST = np.argsort(BITS == 0, kind="stable").astype(np.uint8)
 
 
 @inlined
