@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base import Detector, check_integer, draw_seed
+from ..base import Detector, draw_seed
 from ..distances.gaps import fill_gaps
-from ..leaf_clustering.estimator import MOST_CLUSTERS, find_clusters
+from ..leaf_clustering.estimator import check_n_clusters, find_clusters
 from ..scoring import check_contamination, cutoff_for_share
 from ..tables.calendar import learn_calendar
 from ..tables.rows import Rows
@@ -123,8 +123,7 @@ class ContextualDetector(Detector):
         super().__setstate__(upgrade(state))
 
     def _check_parameters(self) -> None:
-        if self.n_clusters is not None:
-            check_integer("n_clusters", self.n_clusters, 1, MOST_CLUSTERS)
+        check_n_clusters(self.n_clusters)
         check_contamination(self.contamination)
 
     def _fit(self, rows: Rows) -> None:

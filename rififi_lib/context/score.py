@@ -23,7 +23,7 @@ class Scorer:
         return self.references.compare(seen, self.search)
 
     def rarities(self, block: np.ndarray) -> np.ndarray | None:
-        return self.rarity.of(block, self.view.complete)
+        return self.rarity.of(block, self.view.encoding.complete)
 
     def measure(self, rows: Rows, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's distance, largest rarity and nearest reference."""

@@ -29,7 +29,6 @@ class View:
         for place in calendar.stamps:
             self.features.append(TimeOfDay(f"the time of {self.features[place].name}", "duration"))
         self.sources = np.append(np.arange(len(encoding.features)), calendar.stamps)
-        self.complete = encoding.complete
         self.encoding = encoding
 
     def see(self, block: np.ndarray) -> np.ndarray:
